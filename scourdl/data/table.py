@@ -1,0 +1,98 @@
+"""What reading yields: a table to learn from, or sites to predict for."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import pandas as pd
+
+from scourdl.hydraulics import PROBLEMS
+from scourdl.hydraulics.problem import Array, Problem
+
+
+@dataclass(frozen=True)
+class Column:
+    """How one column was read. A problem's quantity is held in SI, any other column as written."""
+
+    name: str  # the quantity, or the header without its unit
+    header: str
+    unit: str = ""  # the user's unit, in short standard spelling
+    factor: float = 1.0  # the value held is the user's value times this
+    text: bool = False
+
+    def label(self, name: str | None = None) -> str:
+        """Return a heading that carries this column's unit.
+
+        >>> Column("scour_depth", "ys (FT)", "ft", 0.3048).label("predicted")
+        'predicted [ft]'
+        """
+        return (name or self.name) + (f" [{self.unit}]" if self.unit else "")
+
+
+@dataclass(frozen=True)
+class Schema:
+    """What a model must remember of its table in order to read new sites."""
+
+    problem_name: str
+    target: Column
+    features: tuple[Column, ...]  # what models learn from: quantities, then any other columns
+    derive: Mapping[str, str] = field(default_factory=dict)  # computed columns, by name
+    equations: Mapping[str, str] = field(default_factory=dict)  # the user's own, by name
+    operands: tuple[Column, ...] = ()  # the columns that those expressions name
+
+    @property
+    def problem(self) -> Problem:
+        return PROBLEMS[self.problem_name]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The `data.*` settings: what a file holds, where its headers do not say."""
+
+    problem: str | None = None
+    target: str | None = None
+    sheet: str | int | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)  # quantity: header
+    units: Mapping[str, str] = field(default_factory=dict)  # quantity or header: unit
+    features: tuple[str, ...] | None = None
+    drop: tuple[str, ...] = ()
+    where: str | None = None
+    derive: Mapping[str, str] = field(default_factory=dict)
+    equations: Mapping[str, str] = field(default_factory=dict)
+    group: str | Literal["auto"] | None = "auto"
+    fold: str | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    """The usable rows of a table of measurements, in the file's order."""
+
+    name: str
+    schema: Schema
+    columns: dict[str, Array]  # the features, and every quantity of the problem
+    target: Array
+    rows: Array  # each row's number as the user sees it in their spreadsheet
+    groups: Array | None = None  # a text label for each row
+    group_name: str | None = None
+    folds: Array | None = None  # ready-made outer folds, numbered from 0
+    equations: dict[str, Array] = field(default_factory=dict)  # the user's own, held as the target
+    left_out: dict[int, str] = field(default_factory=dict)  # spreadsheet row: reason
+    notes: tuple[str, ...] = ()  # what the user should know of the reading, a line each
+    warnings: tuple[str, ...] = ()  # what could make the result wrong; shown first
+    simulated: bool = False
+    credit: str = ""
+
+    def __len__(self) -> int:
+        return len(self.target)
+
+
+@dataclass(frozen=True)
+class Sites:
+    """Every row of a list of sites. A row that cannot be used has a reason, and gaps for values."""
+
+    source: pd.DataFrame  # the user's own columns and cells, to be written back
+    columns: dict[str, Array]  # held as the model's table was, with every quantity of the problem
+    read: tuple[Column, ...]  # how this file's columns were read
+    errors: Array  # "" for a good row
+    equations: dict[str, Array] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()

@@ -1,0 +1,29 @@
+"""The estimators and Lightning modules, each imported when it is first named."""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "MLPRegressor": "neural.estimators",
+    "ELMRegressor": "neural.estimators",
+    "TabNetRegressor": "neural.estimators",
+    "MLPModule": "neural.modules",
+    "ELMModule": "neural.modules",
+    "TabNetModule": "neural.modules",
+    "LinearRegressor": "baselines",
+    "SVRRegressor": "baselines",
+    "TreeRegressor": "baselines",
+    "ForestRegressor": "baselines",
+    "XGBoostRegressor": "baselines",
+    "LightGBMRegressor": "baselines",
+    "EBMRegressor": "baselines",
+    "M5Regressor": "m5",
+    "GeneticRegressor": "genetic",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(name)
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
