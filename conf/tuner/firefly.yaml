@@ -1,0 +1,3 @@
+# The firefly algorithm, with a budget of evaluations.
+name: firefly
+budget: 40

@@ -1,0 +1,3 @@
+# Jaya and firefly moves in turn, with a budget of evaluations.
+name: jfo
+budget: 40

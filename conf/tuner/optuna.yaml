@@ -1,0 +1,3 @@
+# Optuna's tree-structured Parzen estimator, with a budget of evaluations.
+name: optuna
+budget: 40
