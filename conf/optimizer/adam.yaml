@@ -1,0 +1,1 @@
+name: adam  # weight decay is an L2 penalty in the loss

@@ -1,0 +1,1 @@
+name: adamw  # weight decay shrinks the weights directly

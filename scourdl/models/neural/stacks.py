@@ -1,0 +1,179 @@
+"""From a list of fits to stacks, and from trained stacks to predictors."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import torch
+from pytorch_lightning import Trainer
+
+from scourdl.errors import InputError
+from scourdl.files import whole
+from scourdl.hydraulics.problem import Array
+from scourdl.models.base import Fit
+from scourdl.models.neural import modules
+from scourdl.models.neural.feed import Feed, Member
+from scourdl.models.neural.networks import one_thread
+from scourdl.models.neural.scaling import Scaling, measure, standard_inputs, standard_target
+from scourdl.models.neural.stopping import Stopping
+from scourdl.models.neural.trainer import choose_device, quiet, run
+from scourdl.models.predictor import Predictor
+
+if TYPE_CHECKING:
+    from scourdl.models.neural.estimators import NeuralRegressor
+
+# The most numbers that one stack may hold. A CPU gains nothing from more.
+CAPACITY = {"cpu": 2**25, "cuda": 2**28}
+
+History = dict[str, list[float]]
+
+
+class Job(NamedTuple):
+    """A fit with its seeds drawn and its rows standardised."""
+
+    estimator: Any
+    seeds: list[int]
+    scaling: Scaling
+    table: Array  # (rows, features + 2): inputs, target and row weight
+
+
+def fit_stacked(fits: Sequence[Fit]) -> list[Predictor | Exception]:
+    """Train together the fits that can be, and return their results in the list's order."""
+    results: dict[int, Predictor | Exception] = {}
+    alike: dict[Hashable, list[int]] = defaultdict(list)
+    for i, fit in enumerate(fits):
+        estimator: NeuralRegressor = fit.estimator  # type: ignore[assignment]
+        try:
+            estimator.check_settings()
+        except InputError as error:
+            results[i] = error
+            continue
+        alone = i if estimator.checkpoint else None  # a checkpoint holds a whole stack
+        alike[estimator.stack_key(), estimator.batch(len(fit.x)), fit.x.shape[1], alone].append(i)
+    with one_thread(), quiet():
+        for places in alike.values():
+            try:
+                device = choose_device(fits[places[0]].estimator.accelerator)
+                for part in _split(fits, places, CAPACITY[device]):
+                    trained = _train(_prepare([fits[i] for i in part]), device)
+                    results.update(zip(part, trained, strict=True))
+            except Exception as error:
+                results = dict.fromkeys(places, error) | results
+    return [results[i] for i in range(len(fits))]
+
+
+def _split(fits: Sequence[Fit], places: list[int], capacity: int) -> Iterator[list[int]]:
+    part: list[int] = []
+    tables: set[int] = set()
+    load = 0
+    for i in places:
+        x = fits[i].x
+        own = fits[i].estimator.footprint(*x.shape)
+        if part and load + own + (0 if id(x) in tables else 4 * x.size) > capacity:
+            yield part
+            part, tables, load = [], set(), 0
+        load += own + (0 if id(x) in tables else 4 * x.size)
+        part.append(i)
+        tables.add(id(x))
+    yield part
+
+
+def _prepare(fits: Sequence[Fit]) -> list[Job]:
+    """Standardise each table once, however many candidates are fitted to it."""
+    tables: dict[Hashable, tuple[Scaling, Array]] = {}
+    jobs = []
+    for fit in fits:
+        key = id(fit.x), fit.y.tobytes(), None if fit.weight is None else fit.weight.tobytes()
+        if key not in tables:
+            scaling = measure(fit.x, fit.y)
+            weight = np.ones(len(fit.y)) if fit.weight is None else fit.weight
+            columns = [standard_inputs(scaling, fit.x), standard_target(scaling, fit.y), weight]
+            tables[key] = scaling, np.column_stack(columns)
+        jobs.append(Job(fit.estimator, fit.estimator.seeds(), *tables[key]))
+    return jobs
+
+
+def _train(jobs: list[Job], device: str) -> list[Predictor | Exception]:
+    first = jobs[0].estimator
+    module = getattr(modules, first.module)(
+        n_features=jobs[0].table.shape[1] - 2,
+        seeds=[seed for job in jobs for seed in job.seeds],
+        **{name: np.asarray(getattr(first, name)).item() for name in first.shared},
+        **{
+            name: [float(getattr(job.estimator, name)) for job in jobs for _ in job.seeds]
+            for name in first.own
+        },
+    )
+    ends = np.cumsum([len(job.seeds) for job in jobs]).tolist()
+    spans = [slice(end - len(job.seeds), end) for job, end in zip(jobs, ends, strict=True)]
+    if isinstance(module, modules.ELMModule):
+        trainer, outcomes = _solve(module, jobs, device)
+    else:
+        trainer, outcomes = _descend(module, jobs, spans, device)
+
+    arrays = {name: view.detach().cpu().numpy() for name, view in module.network.arrays().items()}
+    results: list[Predictor | Exception] = []
+    for job, span, outcome in zip(jobs, spans, outcomes, strict=True):
+        if isinstance(outcome, Exception):
+            results.append(outcome)
+            continue
+        own = {name: array[span].astype(np.float64) for name, array in arrays.items()}
+        predictor = job.estimator.predictor(job.scaling, own)
+        predictor.history = outcome
+        results.append(predictor)
+        if job.estimator.checkpoint:
+            _save(trainer, module, job.scaling, Path(job.estimator.checkpoint))
+    return results
+
+
+def _descend(
+    module: modules.DescentModule, jobs: list[Job], spans: list[slice], device: str
+) -> tuple[Trainer, list[History | Exception]]:
+    members = [
+        Member(table, seed, model.validation_fraction, model.max_epochs, model.patience)
+        for model, seeds, _, table in jobs
+        for seed in seeds
+    ]
+    feed = Feed(module, members, jobs[0].estimator.batch(len(jobs[0].table)), device)
+    stopping = Stopping(feed, members)
+    trainer = run(module, feed, device, [stopping])
+    return trainer, [
+        InputError(f"training diverged; try a learning_rate below {job.estimator.learning_rate:g}")
+        if stopping.diverged[span].any()
+        else stopping.history(span)
+        for job, span in zip(jobs, spans, strict=True)
+    ]
+
+
+def _solve(
+    module: modules.ELMModule, jobs: list[Job], device: str
+) -> tuple[Trainer, list[History | Exception]]:
+    shares: dict[Hashable, modules.Share] = {}
+    for member, (estimator, seeds, _, table) in enumerate(jobs):
+        key = id(table), seeds[0], estimator.weight_scale
+        if key not in shares:
+            shares[key] = modules.Share(torch.from_numpy(table), [])
+        shares[key].members.append(member)
+    trainer = run(module, iter([list(shares.values())]), device)
+    return trainer, [
+        {"train": [error]}
+        if np.isfinite(error)
+        else InputError(
+            f"the ELM has no stable solution; try a ridge above {job.estimator.ridge:g}"
+        )
+        for job, error in zip(jobs, module.errors.tolist(), strict=True)
+    ]
+
+
+def _save(trainer: Trainer, module: modules.StackedModule, scaling: Scaling, path: Path) -> None:
+    """Write a checkpoint whose module takes and gives numbers in the table's own units."""
+    columns = [scaling[name] for name in ("mean", "scale", "low", "high")]
+    module.x_scaling = torch.from_numpy(np.stack(columns))
+    module.y_scaling = torch.from_numpy(scaling["target"])
+    try:
+        with whole(path) as scratch:
+            trainer.save_checkpoint(scratch, weights_only=True)
+    except OSError as error:
+        raise InputError(f"cannot write the checkpoint {path}: {error.strerror}") from error

@@ -1,0 +1,68 @@
+"""A fitted TabNet. It predicts in float64, so a row's result does not depend on its neighbours."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from scourdl.hydraulics.problem import Array
+from scourdl.models.neural.networks import one_thread
+from scourdl.models.neural.scaling import Standardised, check_arrays
+from scourdl.models.neural.tabnet import Decision, TabNet, layout
+
+
+@dataclass(eq=False)
+class TabNetPredictor(Standardised):
+    kind = "tabnet"
+    arrays: dict[str, Array]  # the network's blocks and running statistics, each (1, out, in)
+    width: int
+    n_steps: int
+    gamma: float
+
+    def masks(self, x: Array) -> Array:
+        """Return how much attention each row gave each feature, as (rows, features)."""
+        return self._in_chunks(self._importance, x)
+
+    def check(self, n_features: int) -> None:
+        super().check(n_features)
+        if not isinstance(self.arrays, dict):
+            raise ValueError("the network's arrays must be named")
+        if type(self.width) is not int or self.width < 1:
+            raise ValueError("the width must be a whole number above zero")
+        if type(self.n_steps) is not int or not 1 <= self.n_steps <= len(self.arrays):
+            raise ValueError("the number of steps must match the network's arrays")
+        if type(self.gamma) not in (int, float) or not 1 <= self.gamma < np.inf:
+            raise ValueError("gamma must be a number from 1 up")
+        shapes = {}
+        for name, block in layout(n_features, min(self.width, 2**31), self.n_steps).items():
+            shapes[name] = (1, *block.shape)
+            if name.endswith("_scale"):
+                norm = name.removesuffix("_scale")
+                shapes[f"{norm}_mean"] = shapes[f"{norm}_variance"] = shapes[name]
+        check_arrays(self.arrays, shapes)
+        if any((self.arrays[name] < 0).any() for name in shapes if name.endswith("_variance")):
+            raise ValueError("a variance cannot be negative")
+
+    def _widest(self) -> int:
+        return 4 * self.width
+
+    def _decide(self, z: torch.Tensor) -> Decision:
+        network = TabNet(z.shape[1], self.width, self.n_steps, self.gamma)
+        network.double().eval().requires_grad_(False)
+        for name, view in network.arrays().items():
+            view.copy_(torch.from_numpy(self.arrays[name].astype(np.float64)))
+        return network.decide(z.T.unsqueeze(0))
+
+    @one_thread()
+    def _output(self, z: Array) -> Array:
+        return self._decide(torch.from_numpy(z)).prediction[0].numpy()
+
+    @one_thread()
+    def _importance(self, z: Array) -> Array:
+        return self._decide(torch.from_numpy(z)).importance()[0].T.numpy()
+
+    @one_thread()
+    @torch.enable_grad()
+    def _slope(self, z: Array) -> Array:
+        inputs = torch.from_numpy(z).requires_grad_()
+        return torch.autograd.grad(self._decide(inputs).prediction.sum(), inputs)[0].numpy()
