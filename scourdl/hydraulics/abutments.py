@@ -1,0 +1,167 @@
+"""Local scour at an abutment in a cohesionless bed, at equilibrium.
+
+Lengths are in metres and velocities in m/s. `abutment_length` L is measured normal to the flow.
+`angle` θ is the embankment's, in degrees: 90 is normal to the flow and more points upstream.
+`shape` is "vertical_wall", "wing_wall", "semicircular" or "spill_through".
+"""
+
+import numpy as np
+
+from scourdl.hydraulics.arrays import equation, lookup
+from scourdl.hydraulics.flow import (
+    GRAVITY,
+    SUBMERGED_DENSITY,
+    critical_velocity_melville,
+    froude_number,
+)
+from scourdl.hydraulics.melville import bed_factors
+from scourdl.hydraulics.problem import Array
+
+# HEC-18 has no semicircular end, which therefore takes the largest factor.
+HEC18_SHAPES = {"vertical_wall": 1.0, "wing_wall": 0.82, "semicircular": 1.0, "spill_through": 0.55}
+# The spill-through factor is that of the steepest slope (0.5:1), which scours most.
+MELVILLE_SHAPES = {
+    "vertical_wall": 1.0,
+    "wing_wall": 0.75,
+    "semicircular": 0.75,
+    "spill_through": 0.6,
+}
+
+
+def angle_factor(angle: Array) -> Array:
+    """Return HEC-18's K2 = (θ/90°)^0.13."""
+    return (angle / 90) ** 0.13
+
+
+@equation
+def froehlich_abutment(
+    *,
+    abutment_length: Array,
+    flow_depth: Array,
+    velocity: Array,
+    shape: Array | str = "vertical_wall",
+    angle: Array | float = 90.0,
+    design: Array | bool = False,
+) -> Array:
+    """Return Froehlich's best fit to live-bed scour at abutments in flumes [m].
+
+        ds/y = 2.27 K1 K2 (L/y)^0.43 Fr^0.61,    K2 = (θ/90°)^0.13
+
+    K1 is 1 for a vertical wall, 0.82 with wing walls and 0.55 for a spill-through abutment. L, y
+    and V describe the obstructed approach flow. `design` adds y, as HEC-18 does.
+
+    Froehlich (1989), in Arneson et al. (2012), HEC-18, 5th ed., Eq. 8.1.
+
+    >>> print(f"{froehlich_abutment(abutment_length=10, flow_depth=2, velocity=1.5):.2f} m")
+    4.69 m
+    """
+    froude = froude_number(velocity=velocity, flow_depth=flow_depth)
+    factors = lookup("shape", shape, HEC18_SHAPES) * angle_factor(angle)
+    depths = 2.27 * factors * (abutment_length / flow_depth) ** 0.43 * froude**0.61
+    return flow_depth * (depths + np.where(design, 1.0, 0.0))
+
+
+@equation
+def hire(
+    *,
+    flow_depth: Array,
+    velocity: Array,
+    shape: Array | str = "vertical_wall",
+    angle: Array | float = 90.0,
+) -> Array:
+    """Return the HIRE depth of scour at a long abutment [m].
+
+        ds/y = 4 Fr^0.33 (K1/0.55) K2
+
+    For L/y > 25 only, with y and V taken at the abutment's toe. K1 and K2 are those of
+    `froehlich_abutment`. Fitted to spur dikes in the Mississippi.
+
+    Richardson, Simons and Lagasse (2001), in HEC-18, 5th ed., Eq. 8.2.
+
+    >>> print(f"{hire(flow_depth=2.0, velocity=1.5, shape='spill_through'):.2f} m")
+    5.60 m
+    """
+    froude = froude_number(velocity=velocity, flow_depth=flow_depth)
+    factors = lookup("shape", shape, HEC18_SHAPES) / 0.55 * angle_factor(angle)
+    return 4 * flow_depth * froude**0.33 * factors
+
+
+@equation
+def melville_abutment(
+    *,
+    abutment_length: Array,
+    flow_depth: Array,
+    velocity: Array,
+    d50: Array,
+    sigma_g: Array | float = 1.0,
+    shape: Array | str = "vertical_wall",
+    angle: Array | float = 90.0,
+) -> Array:
+    """Return Melville's envelope of flume data on scour at an abutment [m].
+
+        ds  = KyL KI Kd Ks* Kθ*
+        KyL = 2 L for L/y ≤ 1,  2 √(y L) up to L/y = 25,  10 y beyond
+
+    Ks is 1 for a vertical wall, 0.75 for wing walls or a semicircular end and 0.6 for a
+    spill-through abutment; its effect fades from L/y = 10 to 25. Kθ rises from 0.90 at 30° to 1.08
+    at 150°; its effect grows from L/y = 1 to 3. KI and Kd are in `melville.bed_factors`. For a
+    rectangular channel, and d50 from 0.1 to 100 mm.
+
+    Melville (1997), Pier and abutment scour: integrated approach, J. Hydraul. Eng. 123(2), 125–136.
+
+    >>> depth = melville_abutment(abutment_length=60, flow_depth=5, velocity=2, d50=0.001)
+    >>> print(f"{depth:.2f} m")
+    34.64 m
+    """
+    reach = abutment_length / flow_depth
+    kyl = 2 * flow_depth * np.minimum(reach, np.sqrt(np.minimum(reach, 25.0)))
+    bed = bed_factors(
+        size=abutment_length, flow_depth=flow_depth, velocity=velocity, d50=d50, sigma_g=sigma_g
+    )
+    ks = lookup("shape", shape, MELVILLE_SHAPES)
+    k_angle = np.interp(angle, [30, 60, 90, 120, 150], [0.90, 0.97, 1.00, 1.06, 1.08])
+    ks = ks + (1 - ks) * np.clip((reach - 10) / 15, 0.0, 1.0)
+    k_angle = 1 + (k_angle - 1) * np.clip((reach - 1) / 2, 0.0, 1.0)
+    return kyl * bed * ks * k_angle
+
+
+@equation
+def dey_barbhuiya(
+    *,
+    abutment_length: Array,
+    flow_depth: Array,
+    velocity: Array,
+    d50: Array,
+    shape: Array | str = "vertical_wall",
+) -> Array:
+    """Return Dey and Barbhuiya's best fit to clear-water scour at short abutments [m].
+
+        ds/L = c Fe^p (y/L)^q (L/d50)^r,    Fe = max(0, V − ξ Vc) / √(Δ g L)
+
+        shape           c      p      q      r       ξ
+        vertical wall   7.281  0.314  0.128  −0.167  0.5
+        45° wing wall   8.319  0.312  0.101  −0.231  0.55
+        semicircular    8.689  0.192  0.103  −0.296  0.6
+
+    For uniform sediment, V ≤ Vc and L/y ≤ 1. A spill-through abutment gives NaN.
+
+    Dey and Barbhuiya (2005), J. Hydraul. Eng. 131(1), 11–23. Not checked against a source.
+
+    >>> depth = dey_barbhuiya(abutment_length=0.1, flow_depth=0.2, velocity=0.4, d50=0.001)
+    >>> print(f"{depth:.3f} m")
+    0.203 m
+    """
+    critical = critical_velocity_melville(flow_depth=flow_depth, d50=d50)
+    wave = np.sqrt(SUBMERGED_DENSITY * GRAVITY * abutment_length)
+
+    def fit(c: float, p: float, q: float, r: float, onset: float) -> Array:
+        excess = np.maximum(velocity - onset * critical, 0.0) / wave
+        return c * excess**p * (flow_depth / abutment_length) ** q * (abutment_length / d50) ** r
+
+    fits: dict[str, Array | float] = {
+        "vertical_wall": fit(7.281, 0.314, 0.128, -0.167, 0.5),
+        "wing_wall": fit(8.319, 0.312, 0.101, -0.231, 0.55),
+        "semicircular": fit(8.689, 0.192, 0.103, -0.296, 0.6),
+        "spill_through": np.nan,
+    }
+    return abutment_length * lookup("shape", shape, fits)

@@ -1,0 +1,76 @@
+"""Laursen's mean depth of scour in a long contraction.
+
+Lengths are in metres. Section 1 is upstream and section 2 the opening, net of piers.
+`opening_depth` y0 is the depth in the opening before scour, so that ds = max(0, y2 − y0).
+"""
+
+import numpy as np
+
+from scourdl.hydraulics.arrays import equation
+from scourdl.hydraulics.flow import FINEST_D50, GRAVITY, fall_velocity
+from scourdl.hydraulics.problem import Array
+
+LARGEST_K1 = 0.69
+
+
+@equation
+def laursen_k1(*, flow_depth: Array, energy_slope: Array, d50: Array) -> Array:
+    """Return the exponent k1 of `laursen_live_bed`, which grows as more of the load is suspended.
+
+    It is 0.59 for u*/w < 0.5, 0.64 up to 2 and 0.69 beyond, with u* = √(g y1 S), the energy slope S
+    [m/m] and the `fall_velocity` w.
+
+    HEC-18, 5th ed., section 6.3.
+
+    >>> print(laursen_k1(flow_depth=3.0, energy_slope=0.0005, d50=0.001))
+    0.64
+    """
+    lift = np.sqrt(GRAVITY * flow_depth * energy_slope) / fall_velocity(d50=d50)
+    return np.select([lift < 0.5, lift <= 2, lift > 2], [0.59, 0.64, LARGEST_K1], np.nan)
+
+
+@equation
+def laursen_live_bed(
+    *,
+    upstream_width: Array,
+    contracted_width: Array,
+    flow_depth: Array,
+    opening_depth: Array,
+    discharge_ratio: Array | float = 1.0,
+    k1: Array | float = LARGEST_K1,
+) -> Array:
+    """Return the contraction scour where the approach flow carries bed material, V > Vc [m].
+
+        y2 = y1 (Q2/Q1)^(6/7) (W1/W2)^k1
+
+    `discharge_ratio` is Q2/Q1, above 1 where floodplain flow joins the channel at the bridge.
+
+    Laursen (1960), in Arneson et al. (2012), HEC-18, 5th ed., Eqs. 6.2 and 6.3.
+
+    >>> widths = dict(upstream_width=60, contracted_width=30)
+    >>> print(f"{laursen_live_bed(**widths, flow_depth=3, opening_depth=3):.2f} m")
+    1.84 m
+    """
+    scoured = flow_depth * discharge_ratio ** (6 / 7) * (upstream_width / contracted_width) ** k1
+    return np.maximum(scoured - opening_depth, 0.0)
+
+
+@equation
+def laursen_clear_water(
+    *, discharge: Array, contracted_width: Array, d50: Array, opening_depth: Array
+) -> Array:
+    """Return the contraction scour where the upstream bed is at rest, V ≤ Vc [m].
+
+        y2 = [0.025 Q2² / ((1.25 d50)^(2/3) W2²)]^(3/7)
+
+    `discharge` Q2 passes the opening [m³/s]. A d50 below 0.2 mm is taken as 0.2 mm.
+
+    Laursen (1963), in Arneson et al. (2012), HEC-18, 5th ed., Eqs. 6.4 and 6.5.
+
+    >>> depth = laursen_clear_water(discharge=90, contracted_width=30, d50=0.001, opening_depth=3)
+    >>> print(f"{depth:.2f} m")
+    0.56 m
+    """
+    grain = 1.25 * np.maximum(d50, FINEST_D50)
+    scoured = (0.025 * (discharge / contracted_width) ** 2 / grain ** (2 / 3)) ** (3 / 7)
+    return np.maximum(scoured - opening_depth, 0.0)

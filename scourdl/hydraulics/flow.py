@@ -1,0 +1,83 @@
+"""The approach flow, and the threshold at which it moves a bed of quartz grains."""
+
+import numpy as np
+
+from scourdl.hydraulics.arrays import equation
+from scourdl.hydraulics.problem import Array
+
+GRAVITY = 9.81  # m/s²
+SUBMERGED_DENSITY = 1.65  # Δ = ρs/ρ − 1, for quartz in water
+VISCOSITY = 1.0e-6  # m²/s, for water at 20 °C
+FINEST_D50 = 0.2e-3  # m; HEC-18 takes no finer grain, since cohesion then holds the bed
+
+
+@equation
+def froude_number(*, velocity: Array, flow_depth: Array) -> Array:
+    """Return Fr = V / √(g y), from the mean velocity V [m/s] and the depth y [m].
+
+    >>> print(f"{froude_number(velocity=2.0, flow_depth=3.0):.3f}")
+    0.369
+    """
+    return velocity / np.sqrt(GRAVITY * flow_depth)
+
+
+@equation
+def critical_velocity_laursen(*, flow_depth: Array, d50: Array) -> Array:
+    """Return the mean velocity at which the bed starts to move, as HEC-18 has it [m/s].
+
+        Vc = 6.19 y^(1/6) d50^(1/3)
+
+    The depth y and d50 are in metres. A d50 below 0.2 mm is taken as 0.2 mm.
+
+    Laursen (1963), in Arneson et al. (2012), Evaluating Scour at Bridges (HEC-18), 5th ed.,
+    Eq. 6.1.
+
+    >>> print(f"{critical_velocity_laursen(flow_depth=1.0, d50=0.001):.3f} m/s")
+    0.619 m/s
+    """
+    return 6.19 * flow_depth ** (1 / 6) * np.maximum(d50, FINEST_D50) ** (1 / 3)
+
+
+@equation
+def critical_velocity_melville(*, flow_depth: Array, d50: Array) -> Array:
+    """Return the mean velocity at which the bed starts to move, by the logarithmic law [m/s].
+
+        Vc  = 5.75 u*c log10(5.53 y/d50)
+        u*c = 0.0115 + 0.0125 d^1.4 below 1 mm,  0.0305 √d − 0.0065/d above  (d is d50 in mm)
+
+    The depth y and d50 are in metres. Fitted to the Shields curve from 0.1 to 100 mm. The law
+    fails in flow shallower than a grain, so y/d50 is taken as 1 at least.
+
+    Melville (1997), J. Hydraul. Eng. 123(2), 125–136; HEC-18, 5th ed., Eqs. 7.12–7.14.
+
+    >>> print(f"{critical_velocity_melville(flow_depth=1.0, d50=0.001):.3f} m/s")
+    0.516 m/s
+    """
+    mm = 1000 * d50
+    shear_velocity = np.where(mm < 1, 0.0115 + 0.0125 * mm**1.4, 0.0305 * np.sqrt(mm) - 0.0065 / mm)
+    return 5.75 * shear_velocity * np.log10(5.53 * np.maximum(flow_depth / d50, 1.0))
+
+
+@equation
+def flow_intensity(*, velocity: Array, flow_depth: Array, d50: Array) -> Array:
+    """Return V/Vc, with Vc by `critical_velocity_melville`. Above 1 the bed is live.
+
+    >>> print(f"{flow_intensity(velocity=0.4, flow_depth=1.0, d50=0.001):.2f}")
+    0.77
+    """
+    return velocity / critical_velocity_melville(flow_depth=flow_depth, d50=d50)
+
+
+@equation
+def fall_velocity(*, d50: Array) -> Array:
+    """Return the settling velocity of natural sand or gravel of size d50 [m], at 20 °C [m/s].
+
+        w = Δ g d50² / (18 ν + √(0.75 Δ g d50³))
+
+    Ferguson and Church (2004), J. Sediment. Res. 74(6), 933–937.
+
+    >>> print(f"{fall_velocity(d50=0.001):.3f} m/s")
+    0.126 m/s
+    """
+    weight = SUBMERGED_DENSITY * GRAVITY
+    return weight * d50**2 / (18 * VISCOSITY + np.sqrt(0.75 * weight * d50**3))
