@@ -48,7 +48,7 @@ def abutment_sim() -> pd.DataFrame:
         width = np.maximum(width, 2.5 * length).round(3)
         critical = critical_velocity_melville(flow_depth=depth, d50=d50_mm / 1000)
         velocity = np.clip(critical * rng.uniform(0.55, 0.98, rows), *speeds).round(3)
-        duration = rng.uniform(*hours, rows).round()
+        duration = rng.uniform(*hours, rows)  # unrecorded, as in the study's own table
         scour = _final_depth(length, depth, velocity, d50_mm / 1000) * (1 + 0.5 * length / width)
         scour *= (duration / (duration + 12)) ** 0.25 * _scatter(rng, rows, 0.07, 0.06)
         columns = {
@@ -58,7 +58,6 @@ def abutment_sim() -> pd.DataFrame:
             "velocity [m/s]": velocity,
             "d50 [mm]": d50_mm,
             "channel_width [m]": width,
-            "duration [h]": duration,
             "scour_depth [m]": scour.round(4),
         }
         studies.append(pd.DataFrame(columns))

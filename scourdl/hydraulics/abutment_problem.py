@@ -94,7 +94,7 @@ QUANTITIES = (
 
 
 def length_scale(columns: Columns) -> Array:
-    """Return √(L y), to which scour at all but the shortest and longest abutments is proportional."""
+    """Return √(L y), with which scour grows at all but the shortest and longest abutments."""
     return np.sqrt(columns["abutment_length"] * columns["flow_depth"])
 
 
@@ -108,7 +108,7 @@ def abutment_groups(columns: Columns) -> dict[str, Array]:
 
 
 def equilibrium_depth(columns: Columns, **form: Array) -> Array:
-    """Return the mean of Melville's and Froehlich's depths. `form` may hold a shape and an angle."""
+    """Return the mean of Melville's and Froehlich's depths. `form` may give shape and angle."""
     wall = {name: columns[name] for name in ("abutment_length", "flow_depth", "velocity")} | form
     envelope = abutments.melville_abutment(
         **wall, d50=columns["d50"], sigma_g=filled(columns["sigma_g"], 1.0)

@@ -28,9 +28,9 @@ MELVILLE_SHAPES = {
 }
 
 
-def angle_factor(angle: Array) -> Array:
+def angle_factor(angle: Array | float) -> Array:
     """Return HEC-18's K2 = (θ/90°)^0.13."""
-    return (angle / 90) ** 0.13
+    return np.power(angle / 90, 0.13)
 
 
 @equation

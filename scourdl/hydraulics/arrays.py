@@ -38,7 +38,7 @@ def chosen(names: Array, default: Array | str) -> Array:
     return np.where(names == "", default, names)
 
 
-def lookup(kind: str, names: Array, table: Mapping[str, Array | float]) -> Array:
+def lookup(kind: str, names: Array | str, table: Mapping[str, Array | float]) -> Array:
     """Return each name's entry in the table, and NaN for a gap. An unknown name is an error.
 
     >>> lookup("nose_shape", np.array(["sharp", ""]), {"round": 1.0, "sharp": 0.9})

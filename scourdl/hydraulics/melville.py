@@ -9,7 +9,7 @@ SOURCE = "Melville (1997)"
 
 
 def bed_factors(
-    *, size: Array, flow_depth: Array, velocity: Array, d50: Array, sigma_g: Array
+    *, size: Array, flow_depth: Array, velocity: Array, d50: Array, sigma_g: Array | float
 ) -> Array:
     """Return KI Kd for a pier's width or an abutment's length, `size`.
 

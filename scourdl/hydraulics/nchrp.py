@@ -40,7 +40,7 @@ CURVES = {
 # fmt: on
 
 
-def discharge_ratio(q1: Array, q2: Array) -> Array:
+def discharge_ratio(q1: Array | float, q2: Array) -> Array:
     """Return q2/q1, and zero in still water."""
     return q2 / np.where((q1 == 0) & (q2 == 0), 1.0, q1)
 

@@ -23,7 +23,7 @@ LONGEST_PIER = 12  # widths; HEC-18 counts no more of a skewed pier
 USUAL_K3 = 1.1
 
 
-def skew(angle: Array, nose_shape: Array) -> Array:
+def skew(angle: Array | float, nose_shape: Array | str) -> Array:
     """Return the angle of attack that counts: none for a circular pier."""
     return np.where(nose_shape == "circular", 0.0, np.abs(angle))
 
@@ -144,7 +144,7 @@ def hec18_pier(
     return pier_width * np.where(cap, np.minimum(widths, np.where(froude > 0.8, 3.0, 2.4)), widths)
 
 
-def square_nose_factor(angle: Array) -> Array:
+def square_nose_factor(angle: Array | float) -> Array:
     """Return Sheppard and Melville's Ksf for a square nose. It is below 1 from 10° to 80°."""
     return 0.86 + 0.97 * (np.pi / 180 * np.abs(angle) - np.pi / 4) ** 4
 
@@ -177,7 +177,8 @@ def sheppard_melville(
     >>> print(f"{sheppard_melville(**site, nose_shape='circular'):.2f} m")
     1.69 m
     """
-    shapes = {**dict.fromkeys(NOSE_FACTORS, 1.0), "square": square_nose_factor(angle)}
+    shapes: dict[str, Array | float] = dict.fromkeys(NOSE_FACTORS, 1.0)
+    shapes["square"] = square_nose_factor(angle)
     width = lookup("nose_shape", nose_shape, shapes) * projected_width(
         pier_width=pier_width,
         pier_length=np.minimum(pier_length, LONGEST_PIER * pier_width),

@@ -115,8 +115,8 @@ def cardoso_bettess(*, time: Array, time_scale: Array) -> Array:
 def matching_time_scale(*, equilibrium_time: Array, intensity: Array) -> Array:
     """Return the T [s] at which `cardoso_bettess` crosses `coleman`, for want of a measured one.
 
-    >>> print(f"{matching_time_scale(equilibrium_time=5e5, intensity=1.0):.0f} s")
-    16205 s
+    >>> print(f"{matching_time_scale(equilibrium_time=5e5, intensity=1.0) / 3600:.1f} h")
+    4.5 h
     """
     share = cardoso_bettess(time=1.0, time_scale=1.0)
     return equilibrium_time * np.exp(-((-np.log(share) * intensity / 0.07) ** (2 / 3)))

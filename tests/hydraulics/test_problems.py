@@ -1,0 +1,314 @@
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from pytest import approx
+
+from scourdl import hydraulics as h
+from scourdl.hydraulics import PROBLEMS
+from scourdl.hydraulics.problem import SI_UNITS
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+FT, NAN = 0.3048, np.nan
+FLOW = {"flow_depth": 2.0, "velocity": 1.5, "d50": 0.001}
+SITES = {
+    "pier": {"pier_width": 1.0, **FLOW},
+    "abutment": {"abutment_length": 6.0, **FLOW},
+    "abutment_time": {"abutment_length": 6.0, "time": 3600.0, **FLOW, "velocity": 0.5},
+    "contraction": {"upstream_width": 60.0, "contracted_width": 30.0, **FLOW},
+    "labyrinth_weir": {"cycles": 2.0, "crest_ratio": 1.5, "head_ratio": 0.4},
+}
+SCOUR = [name for name in SITES if name != "labyrinth_weir"]
+
+
+def site(problem, **changes):
+    given = SITES[problem] | changes
+    arrays = np.broadcast_arrays(*(np.atleast_1d(value) for value in given.values()))
+    columns = {
+        name: array.astype(object if array.dtype.kind == "U" else float)
+        for name, array in zip(given, arrays, strict=True)
+    }
+    return PROBLEMS[problem].complete(columns, len(arrays[0]))
+
+
+def equations(problem, **changes):
+    return PROBLEMS[problem].equations(site(problem, **changes))
+
+
+def said(texts, row=0):
+    return {text for text, rows in texts.items() if rows[row]}
+
+
+class Symbol(np.lib.mixins.NDArrayOperatorsMixin):
+    """Carries values through NumPy's protocols, and refuses what a printed formula cannot do."""
+
+    def __init__(self, values):
+        self.values = values
+
+    @classmethod
+    def bare(cls, item):
+        if isinstance(item, list | tuple):
+            return [cls.bare(part) for part in item]
+        return item.values if isinstance(item, cls) else item
+
+    def __array_ufunc__(self, ufunc, method, *inputs):
+        assert method == "__call__"
+        return Symbol(ufunc(*self.bare(inputs)))
+
+    def __array_function__(self, function, types, args, kwargs):
+        assert function in (np.where, np.clip, np.select, np.interp)
+        return Symbol(function(*self.bare(args), **kwargs))
+
+    def __eq__(self, other):
+        return Symbol(self.values == self.bare(other))
+
+    def __array__(self, *args, **kwargs):
+        raise TypeError("a symbol is no array")
+
+    def __bool__(self):
+        raise TypeError("a symbol has no truth value")
+
+
+@pytest.mark.parametrize("name", SITES)
+def test_what_models_see_also_runs_on_symbols(name):
+    problem, columns = PROBLEMS[name], site(name)
+    symbols = {key: Symbol(values) for key, values in columns.items()}
+    for method in (problem.scale, problem.baseline, problem.at_rest):
+        assert_array_equal(Symbol.bare(method(symbols)), method(columns))
+    for method in (problem.groups, problem.dimensional):
+        for key, values in method(columns).items():
+            assert_array_equal(method(symbols)[key].values, values)
+
+
+@pytest.mark.parametrize("name", SITES)
+def test_no_header_means_two_quantities(name):
+    problem, owners = PROBLEMS[name], {}
+    for quantity in (*problem.quantities, problem.target):
+        assert quantity.dimension in SI_UNITS
+        for spelling in (quantity.name, *quantity.names, *quantity.symbols):
+            key = re.sub(r"[\W_]", "", spelling.casefold())
+            assert owners.setdefault(key, quantity.name) == quantity.name
+    assert {q.name for q in problem.quantities if q.required} == set(SITES[name])
+
+
+@pytest.mark.parametrize("name", SITES)
+def test_the_manual_names_every_quantity_group_and_equation(name):
+    manual = (Path(__file__).parents[2] / "docs" / "equations.md").read_text(encoding="utf-8")
+    columns = site(name)
+    for key in (*columns, *PROBLEMS[name].groups(columns), *equations(name)):
+        assert f"`{key}`" in manual
+
+
+@pytest.mark.parametrize("name", SCOUR)
+def test_any_possible_site_has_a_positive_baseline_and_explained_equations(name):
+    rng, problem = np.random.default_rng(0), PROBLEMS[name]
+    wild = {key: value * 10 ** rng.uniform(-2, 2, 2000) for key, value in SITES[name].items()}
+    wild["velocity"][:100] = 0
+    columns = site(name, **wild, sigma_g=rng.choice([NAN, 1, 1.3, 20], 2000))
+    baseline = problem.baseline(columns)
+    assert (np.isfinite(baseline) & (baseline > 0)).all()
+    assert_array_equal(problem.at_rest(columns), wild["velocity"] == 0)
+    for group in problem.groups(columns).values():
+        assert not ((group < 0) | np.isinf(group)).any()
+    for estimate in problem.equations(columns).values():
+        masks = [*estimate.notes.values(), *estimate.assumed.values()]
+        assert all(mask.shape == (2000,) and mask.dtype == bool for mask in masks)
+        noted = np.any(list(estimate.notes.values()), axis=0)
+        assert np.where(np.isnan(estimate.value), noted, estimate.value >= 0).all()
+        assert not np.isinf(estimate.value).any()
+
+
+@pytest.mark.parametrize("name", SITES)
+def test_a_row_of_gaps_has_no_figure_and_no_fault(name):
+    problem = PROBLEMS[name]
+    gaps = problem.complete({}, 1)
+    assert all(np.isnan(estimate.value[0]) for estimate in problem.equations(gaps).values())
+    assert not said(problem.faults(gaps))
+
+
+def test_generic_has_no_physics():
+    assert PROBLEMS["generic"].equations({}) == PROBLEMS["generic"].groups({}) == {}
+
+
+EXAMPLE = {"pier_width": 4 * FT, "pier_length": 59 * FT, "flow_depth": 10.2 * FT}
+EXAMPLE |= {"velocity": 11.02 * FT, "d50": 0.0073, "nose_shape": "round"}
+
+
+def test_a_checker_can_follow_hec18s_skewed_example():
+    hec18 = equations("pier", **EXAMPLE, angle=20)["hec18"]
+    assert hec18.value[0] / FT == approx(28.3, abs=0.1)
+    workings = {name: float(values[0]) for name, values in hec18.workings.items()}
+    expected = {"Fr": 0.61, "K1": 1, "K2": 2.86, "K3": 1.1, "Kw": 1, "cap": 0}
+    assert workings == approx(expected, abs=0.005)
+    assert said(hec18.assumed) == {"k3=1.1"}
+    assert hec18.design and "5th ed." in hec18.source
+
+
+def test_the_cap_is_for_aligned_round_noses_unless_it_is_set():
+    cases = {"nose_shape": ["round", "round", "square", "square"], "cap": ["", "no", "", "yes"]}
+    hec18 = equations("pier", **EXAMPLE | cases)["hec18"]
+    assert hec18.value / FT == approx([9.6, 9.9, 10.85, 9.6], abs=0.05)
+    assert hec18.workings["cap"].tolist() == [True, False, False, True]
+    assert hec18.assumed["cap=yes"].tolist() == [True, False, False, False]
+    assert not said(hec18.notes, 0) and said(hec18.notes, 3)
+
+
+def test_k3_and_the_wide_pier_factor_can_be_set():
+    wide = {"pier_width": 1.524, "flow_depth": 0.9144, "velocity": 0.94488, "d50": 0.0018}
+    choices = {"wide_pier": ["yes", "", ""], "k3": [NAN, NAN, 1.3], "nose_shape": "round"}
+    hec18 = equations("pier", **wide, **choices)["hec18"]
+    assert hec18.value[0] == approx(1.19735, abs=1e-4)
+    assert hec18.value / hec18.value[1] == approx([hec18.workings["Kw"][0], 1, 1.3 / 1.1])
+
+
+@pytest.mark.parametrize("angle", [0, 3, 8, 45, 90])
+def test_an_unknown_nose_takes_the_deepest_hole(angle):
+    noses = ["", "circular", "round", "square", "sharp"]
+    for estimate in equations("pier", nose_shape=noses, angle=angle, pier_length=5).values():
+        (nose,) = (text[11:] for text in said(estimate.assumed) if text.startswith("nose_shape="))
+        assert estimate.value[0] == estimate.value.max() == estimate.value[noses.index(nose)]
+
+
+def test_models_see_a_skewed_pier_as_an_aligned_one_of_the_projected_width():
+    pier = PROBLEMS["pier"]
+    columns = site("pier", pier_width=[1, 3 + 0.75**0.5], pier_length=[6, NAN], angle=[30, NAN])
+    seen = [*pier.groups(columns).values(), pier.dimensional(columns)["pier_width"]]
+    for skewed, aligned in (*seen, pier.scale(columns), pier.baseline(columns)):
+        assert_allclose(skewed, aligned)
+    assert not {"angle", "pier_length", "k3"} & set(pier.dimensional(columns))
+
+
+def test_an_angle_without_a_length_has_no_figure():
+    for estimate in equations("pier", angle=20).values():
+        assert np.isnan(estimate.value[0]) and "an angle needs a pier_length" in said(
+            estimate.notes
+        )
+
+
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [
+        ("pier", {"angle": [20, 0]}),
+        ("pier", {"angle": 20, "nose_shape": ["round", "circular"]}),
+        ("abutment", {"channel_width": [6, 7]}),
+        ("abutment", {"velocity": [0, 1], "opening_unit_discharge": 3}),
+        ("contraction", {"contracted_width": [61, 60]}),
+        ("contraction", {"velocity": [0, 1], "opening_discharge": 30}),
+        ("labyrinth_weir", {"weir_height": 0.3, "head": [0.2, 0.121]}),
+    ],
+)
+def test_impossible_combinations_are_faults(name, changes):
+    faults = PROBLEMS[name].faults(site(name, **changes))
+    assert len(said(faults, 0)) == 1 and not said(faults, 1)
+
+
+def test_an_unknown_abutment_shape_takes_the_deepest_hole():
+    shapes = ["", "vertical_wall", "wing_wall", "semicircular", "spill_through"]
+    estimates = equations("abutment", shape=shapes, channel_width=30)
+    for name in ("froehlich", "froehlich_design", "melville", "nchrp_24_20"):
+        assert estimates[name].value[0] == estimates[name].value.max()
+    assert said(estimates["melville"].assumed) == {"shape=vertical_wall", "angle=90", "sigma_g=1"}
+    assert_allclose(estimates["froehlich_design"].value - estimates["froehlich"].value, 2.0)
+    assert np.isnan(estimates["dey_barbhuiya"].value).tolist() == [False] * 4 + [True]
+
+
+def test_hire_applies_to_long_abutments_and_prefers_the_flow_at_the_toe():
+    hire = equations("abutment", abutment_length=[50, 51, 51], toe_velocity=[NAN, NAN, 3])["hire"]
+    assert_allclose(hire.value, h.hire(flow_depth=2, velocity=[NAN, 1.5, 3]))
+    assert hire.assumed["toe_velocity=velocity"].tolist() == [False, True, False]
+
+
+def test_nchrp_follows_hec18s_example_and_takes_the_worse_condition():
+    flow = {"upstream_unit_discharge": 5.7 * FT**2, "opening_unit_discharge": 10.1 * FT**2}
+    flow |= {"flow_depth": 3.5 * FT, "d50": 0.0003048, "shape": "spill_through"}
+    nchrp = equations("abutment", **flow, scour_condition=["B", "A", ""])["nchrp_24_20"]
+    assert nchrp.value[0] / FT == approx(10.4, abs=0.15)
+    assert nchrp.value[1] < nchrp.value[0] == nchrp.value[2]
+    assert said(nchrp.assumed, 2) == {"scour_condition=B", "opening_depth=flow_depth"}
+    assert nchrp.workings["alpha"][0] == approx(2.1, abs=0.05)
+
+
+def test_nchrp_says_which_input_it_lacks():
+    given = {"channel_width": [NAN, 30, 30], "critical_shear": [NAN, 2, NAN]}
+    nchrp = equations("abutment", **given)["nchrp_24_20"]
+    assert np.isnan(nchrp.value).tolist() == [True, True, False]
+    assert said(nchrp.notes, 0) == {"needs opening_unit_discharge or channel_width"}
+    assert said(nchrp.notes, 1) == {"critical_shear needs manning_n"}
+    assert nchrp.workings["q2/q1"][2] == approx(30 / 24)
+
+
+def test_laursen_is_chosen_by_the_critical_velocity():
+    estimates = equations("contraction", velocity=[0.6, 0.8])  # Vc is 0.69 m/s
+    clear, live = estimates["laursen_clear_water"], estimates["laursen_live_bed"]
+    assert estimates["laursen"].value.tolist() == [clear.value[0], live.value[1]]
+    assert live.value[1] == approx(2 * 2**0.69 - 2)
+    assert said(live.notes, 0) and said(clear.notes, 1) and not said(live.notes, 1)
+    assert estimates["laursen"].assumed["k1=0.69"].tolist() == [False, True]
+
+
+def test_laursen_uses_the_discharges_slope_and_depth_that_it_is_given():
+    given = {"upstream_discharge": 100, "opening_discharge": 150, "opening_depth": 2.5}
+    laursen = equations("contraction", **given, energy_slope=1e-4)["laursen"]
+    assert laursen.value[0] == approx(2 * 1.5 ** (6 / 7) * 2**0.59 - 2.5)
+    assert not said(laursen.assumed)
+
+
+def test_the_time_baseline_rises_to_its_equilibrium():
+    problem = PROBLEMS["abutment_time"]
+    columns = site("abutment_time", time=np.r_[0, np.geomspace(1, 1e10, 50)])
+    baseline = problem.baseline(columns)
+    assert baseline[0] > 0 and (np.diff(baseline) >= 0).all()
+    assert_allclose(problem.equilibrium(columns), baseline[-1])
+    assert problem.at_rest(columns).tolist() == [True] + [False] * 50
+    assert_allclose(problem.groups(columns)["relative_time"], 0.5 * columns["time"] / 12**0.5)
+
+
+@pytest.mark.parametrize("law", ["coleman", "cardoso_bettess"])
+def test_time_laws_end_at_the_given_depth_or_melvilles(law):
+    estimates = equations("abutment_time", time=[0, 1e12, 1e12], equilibrium_depth=[3, 3, NAN])
+    assert_allclose(estimates[law].value, [0, 3, estimates["melville"].value[2]])
+    assert estimates[law].assumed["equilibrium_depth=melville"].tolist() == [False, False, True]
+
+
+def test_weir_ratios_come_from_lengths_row_by_row():
+    lengths = {"weir_height": [NAN, 0.4, NAN], "head": [NAN, 0.3, 0.3], "crest_length": 0.8}
+    columns = site("labyrinth_weir", head_ratio=[0.75, NAN, NAN], crest_ratio=NAN, **lengths)
+    assert_allclose(columns["head_ratio"], [0.75, 0.75, NAN])
+    assert_allclose(columns["crest_ratio"], [NAN, 2, NAN])
+    rehbock = PROBLEMS["labyrinth_weir"].equations(columns)["rehbock"]
+    assert rehbock.value[:2] == approx([0.6644, 0.6686], abs=1e-4)
+    assert said(rehbock.assumed, 0) and not said(rehbock.assumed, 1)
+
+
+def errors(folder, table, name, equation, **gaps):
+    frame = pd.read_csv(folder / "benchmark" / f"{table}.csv").fillna(gaps)
+    frame["d50 [mm]"] /= 1000
+    columns = {header.split(" [")[0]: frame[header].to_numpy() for header in frame}
+    columns = {key: np.full(len(frame), text, object) for key, text in gaps.items()} | columns
+    estimates = PROBLEMS[name].equations(PROBLEMS[name].complete(columns, len(frame)))
+    return estimates[equation].value - columns["scour_depth"]
+
+
+@pytest.mark.parametrize(
+    ("table", "name", "equation", "gaps", "rmse"),
+    [
+        ("pier_lab", "pier", "sheppard_melville", {"nose_shape": "circular"}, 0.049),
+        ("abutment_lab", "abutment", "melville", {}, 0.079),
+        ("contraction_lab", "contraction", "laursen", {}, 0.0365),
+    ],
+)
+def test_errors_on_flume_runs_match_a_separate_calculation(
+    measured, table, name, equation, gaps, rmse
+):
+    error = errors(measured, table, name, equation, **gaps)
+    assert np.sqrt(np.mean(error**2)) == approx(rmse, abs=5e-4)
+
+
+def test_hec18_on_rivers_matches_a_separate_calculation(measured):
+    error = errors(measured, "pier_field", "pier", "hec18", nose_shape="round")
+    assert np.mean(error >= 0) == approx(0.947, abs=5e-4)
+    assert np.mean(np.maximum(error, 0)) == approx(1.763, abs=5e-4)
