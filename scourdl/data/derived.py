@@ -1,0 +1,54 @@
+"""Computed columns and the user's equations, alike in training and prediction."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from scourdl.data.expressions import Expression
+from scourdl.data.matching import all_quantities
+from scourdl.data.reader import Reader
+from scourdl.data.table import Column
+from scourdl.hydraulics.problem import SI_UNITS, Array, Columns, Problem, Quantity
+
+
+def parse(setting: str, texts: Mapping[str, str]) -> dict[str, Expression]:
+    """Return the expressions of one setting, by name."""
+    return {name: Expression(f"{setting}.{name}", str(text)) for name, text in texts.items()}
+
+
+def in_si(quantity: Quantity) -> Column:
+    """Return the column of a quantity that no header states."""
+    text = quantity.dimension == "text"
+    return Column(quantity.name, quantity.name, SI_UNITS[quantity.dimension], text=text)
+
+
+def completed(problem: Problem, reader: Reader) -> dict[str, Array]:
+    """Return what has been read, with every quantity of the problem."""
+    with np.errstate(all="ignore"):  # impossible values are still among them
+        return problem.complete(reader.values, reader.size)
+
+
+def derive(reader: Reader, problem: Problem, name: str, expression: Expression) -> None:
+    """Add a computed column to those read. If it is a quantity, it is in SI and is checked."""
+    values = expression.evaluate(completed(problem, reader), reader.size)
+    text = values.dtype == object
+    reader.values[name] = values if text else values.astype(float)
+    reader.columns[name] = Column(name, name, text=text)
+    if quantity := all_quantities(problem).get(name):
+        reader.columns[name] = in_si(quantity)
+        if text != reader.columns[name].text:
+            raise expression.error(f"{name} must be {'a number' if text else 'text'}")
+        reader.check(quantity, expression.setting, reader.values[name])
+
+
+def equation(expression: Expression, columns: Columns, rows: int) -> Array:
+    """Return a user's equation on every row."""
+    values = expression.evaluate(columns, rows)
+    if values.dtype != float:
+        raise expression.error("an equation must give a number")
+    return values
+
+
+def gaps(values: Array) -> Array:
+    """Return which rows have no value."""
+    return values == "" if values.dtype == object else np.isnan(values)

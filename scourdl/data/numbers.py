@@ -1,0 +1,141 @@
+"""Cells as numbers: decimal commas, thousands, and a unit typed beside the figure."""
+
+import datetime
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from scourdl.data.text import is_gap, tidy
+from scourdl.hydraulics.problem import Array
+
+_FIGURE = re.compile(
+    r"(?P<sign>[-+]?) ?(?P<digits>\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?|\d[\d.,]*|[.,]\d+)"
+    r"(?P<power>[eE][-+]?\d+)?(?P<minus>-?) ?(?P<unit>(?:[^\W\d]|[°%]).{0,19})?"
+)
+# Meant as a number, though perhaps not readable as one: <0.5, (1.2), 3 ft.
+_NUMERIC = re.compile(
+    r"\s*[<>~≈(]?\s*[-+−]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?[-)*?]?(\s?\S{1,8})?\s*"
+)
+_AMBIGUOUS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+_WRITTEN = {
+    ".": re.compile(r"(\d*|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?"),
+    ",": re.compile(r"(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?"),
+}
+_DATE = re.compile(r"(\d{1,4}([-/.])\d{1,2}\2\d{1,4}|\d{1,2}[ -][^\W\d]{3,9}([ -]\d+)?)([ T].*)?")
+_SAMPLE = 2000
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """A column's distinct cells as numbers. `codes` gives each row's place among them."""
+
+    codes: Array
+    values: Array
+    units: Array  # what was typed after the figure
+    faults: Array  # why a cell is no number; "" for a number or a gap
+
+
+def is_numeric(cell: object) -> bool:
+    """Return whether a cell was meant as a number."""
+    if isinstance(cell, str):
+        return _NUMERIC.fullmatch(cell) is not None
+    return isinstance(cell, int | float | np.number) and not isinstance(cell, bool) and cell == cell
+
+
+def is_date(cell: object) -> bool:
+    """Return whether a cell is a date or a time of day."""
+    kinds = datetime.date | datetime.time | np.datetime64
+    return isinstance(cell, kinds) or (isinstance(cell, str) and bool(_DATE.fullmatch(tidy(cell))))
+
+
+def figure(cell: object) -> re.Match[str] | None:
+    """Return the parts of a typed number: sign, digits, power, minus and unit."""
+    return _FIGURE.fullmatch(re.sub("[−–]", "-", tidy(cell)))
+
+
+def _marks(digits: str) -> list[str]:
+    """Return the decimal marks under which the digits make sense."""
+    return [mark for mark, pattern in _WRITTEN.items() if pattern.fullmatch(digits)]
+
+
+def _digits(parts: re.Match[str]) -> str:
+    return re.sub("[ '’]", "", parts["digits"])
+
+
+def decimal_mark(columns: Iterable[Array]) -> str:
+    """Return the decimal mark that the cells prove: "" for no proof and "?" for a mixture.
+
+    >>> decimal_mark([np.array(["1,234", "0,5"])]), decimal_mark([np.array(["1,234"])])
+    (',', '')
+    """
+    votes: Counter[str] = Counter()
+    for cells in columns:
+        for cell in cells[:: len(cells) // _SAMPLE + 1]:
+            if isinstance(cell, str) and (parts := figure(cell)):
+                marks = _marks(_digits(parts))
+                votes.update(marks if len(marks) == 1 else [])
+    if not votes:
+        return ""
+    mark, count = votes.most_common(1)[0]
+    return mark if count >= 0.8 * votes.total() else "?"
+
+
+def _parse(cell: object, mark: str, thousands: bool) -> tuple[float, str, str]:
+    """Return a cell's value, unit and fault."""
+    if is_gap(cell):
+        return np.nan, "", ""
+    if is_date(cell) and not (isinstance(cell, str) and re.fullmatch(r"\d+ \D+", cell.strip())):
+        return np.nan, "", "is a date, not a number"
+    parts = figure(cell)
+    marks = _marks(digits := _digits(parts)) if parts else []
+    if not parts or not marks or (parts["sign"] and parts["minus"]):
+        return np.nan, "", "is not a number"
+    if doubt := _AMBIGUOUS.fullmatch(digits):
+        if doubt[1] == (mark or ".") or (mark in _WRITTEN and thousands):
+            marks = [mark or "."]
+        else:
+            whole, decimal = digits.replace(doubt[1], ""), digits.replace(",", ".")
+            return np.nan, "", f"could be {whole} or {decimal}; write {whole} or {decimal}0"
+    plain = digits.replace("," if marks[0] == "." else ".", "").replace(",", ".")
+    value = float((parts["sign"] or parts["minus"]) + plain + (parts["power"] or ""))
+    return value, parts["unit"] or "", ""
+
+
+def read_numbers(cells: Array, table_mark: str) -> Numbers:
+    """Read a column. Where its own cells do not show the decimal mark, the table's holds."""
+    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+    units, faults = np.full((2, len(distinct)), "", object)
+    if cells.dtype.kind in "fiu":
+        values = distinct.astype(float)
+    else:
+        mark = decimal_mark([distinct]) or table_mark
+        values = _plain(distinct.astype(object), mark)
+        rest = np.flatnonzero(np.isnan(values))
+        # 1,234 is read as thousands only beside other numbers of about that size.
+        for thousands in (False, True):
+            for at in rest:
+                values[at], units[at], faults[at] = _parse(distinct[at], mark, thousands)
+            rest = rest[faults[rest] != ""]
+            if not (np.abs(values) >= 100).any():
+                break
+    faults[np.isinf(values)] = "is not a finite number"
+    values[np.isinf(values)] = np.nan
+    return Numbers(codes, values, units, faults)
+
+
+def _plain(cells: Array, mark: str) -> Array:
+    """Return the values of the cells that need no thought, and NaN for the others."""
+    kinds = pd.Series(np.frompyfunc(type, 1, 1)(cells), dtype=object)
+    text = kinds.isin([str]).to_numpy()
+    ready = np.where(kinds.isin([str, float, int]), cells, "")
+    if mark in (",", "?"):
+        swap = str.maketrans({",": "." if mark == "," else "#", ".": "#"})
+        ready[text] = pd.Series(ready[text], dtype=object).str.translate(swap).to_numpy()
+    values = np.array(pd.to_numeric(ready, errors="coerce"), dtype=float)
+    good = ~np.isnan(values)
+    values[good] = ready[good].astype(float)  # to_numeric can be off in the last digit
+    return values

@@ -1,0 +1,250 @@
+"""What the settings and headers make of each column: target, input, operand or nothing."""
+
+from collections.abc import Iterable
+
+from scourdl.data import roles
+from scourdl.data.derived import completed, derive, gaps, parse
+from scourdl.data.expressions import CONSTANTS, Expression
+from scourdl.data.headers import Heading, find, fitting
+from scourdl.data.layout import Sheet
+from scourdl.data.matching import all_quantities, match, require
+from scourdl.data.reader import Reader
+from scourdl.data.table import Column, Reading
+from scourdl.data.text import listed
+from scourdl.errors import InputError, unknown
+from scourdl.hydraulics.problem import Array, Problem
+
+_RESULTS = {"row", "fold", "observed", "predicted", "lower", "upper", "upper_bound", "in_range"}
+
+
+class Selection:
+    """Reads every column that training will use."""
+
+    def __init__(self, sheet: Sheet, problem: Problem, reading: Reading) -> None:
+        self.problem, self.reading, self.headings = problem, reading, sheet.headings
+        self.quantities = all_quantities(problem)
+        self.derived = parse("data.derive", reading.derive)
+        self.equations = parse("data.equations", reading.equations)
+        self.where = Expression("data.where", reading.where) if reading.where else None
+        self.group = self._group()
+        self._match()
+        self.reader = Reader(sheet, reading.units, self.known)
+        self._names: dict[Heading, list[str]] = {}  # what each column was read as
+        self._sources: dict[str, Column] = {}  # columns that a computed one replaces
+        for name, heading in self.known.items():
+            if name not in self.dropped:
+                self._read(name, heading)
+        if problem.target:
+            self.target = problem.target.name
+        elif reading.target in self.derived:
+            self.target = reading.target
+        else:
+            self.target = self._read_other(find(self.headings, reading.target or "", "data.target"))
+        self._compute()
+        self._listed = [self._feature(name) for name in reading.features or ()]
+        if problem.target is None and reading.features is None:
+            self._read_the_rest()
+        elif problem.target:
+            self._describe()
+
+    def _group(self) -> Heading | str | None:
+        name = self.reading.group
+        if name is None or name == "auto":
+            return None
+        if name in self.derived or (name in self.quantities and not fitting(self.headings, name)):
+            return name
+        return find(self.headings, name, "data.group")
+
+    def _match(self) -> None:
+        """Settle which columns are set aside, and which of the others holds each quantity."""
+        reading, target = self.reading, self.problem.target
+        self.dropped = {n for n in reading.drop if n in self.quantities or n in self.derived}
+        self._aside = {
+            find(self.headings, name, "data.drop")
+            for name in reading.drop
+            if name not in self.dropped
+        }
+        for name in self.dropped & set(self.quantities):
+            if self.quantities[name].required or self.quantities[name] is target:
+                raise InputError(f"data.drop: {self.problem.name} cannot do without {name}")
+        chosen = dict(reading.columns)
+        if target and reading.target and reading.target != target.name:
+            chosen[target.name] = reading.target
+        if chosen and not target:
+            raise InputError("data.columns names a problem's quantities; add data.problem")
+        free = [heading for heading in self.headings if heading not in self._aside]
+        self._labels = {self.group} if isinstance(self.group, Heading) else set()
+        if reading.fold:
+            self._labels.add(find(self.headings, reading.fold, "data.fold"))
+        self.known, self.notes = match(free, self.problem, chosen, {*self.derived, *self.dropped})
+        named = [h for name in reading.features or () for h in fitting(self.headings, name)]
+        unused = [h for h in free if h not in (*self._labels, *self.known.values(), *named)]
+        self.group_candidates = roles.group_candidates(unused)
+
+    def _read(self, name: str, heading: Heading) -> None:
+        if name in self.quantities and self.known.get(name) == heading:
+            self.reader.read_quantity(self.quantities[name], heading)
+        else:
+            self.reader.read_other(name, heading)
+        self._names.setdefault(heading, []).append(name)
+
+    def _read_other(self, heading: Heading) -> str:
+        """Read a column under its header less the unit, or under more if that is taken."""
+        for name, known in self.known.items():
+            if known == heading:
+                return name
+        name = heading.split[0]
+        rivals = [h for h in self.headings if h.split[0] == name and h not in self._aside]
+        if len(rivals) > 1 or name in self.quantities or name in self.derived:
+            name = heading.address
+        if name in self.quantities or name in self.derived:
+            raise InputError(f"{heading.place} has the name of another column; rename or drop it")
+        if name not in self.reader.values:
+            self._read(name, heading)
+        return name
+
+    def _operands(self, expression: Expression, pending: Iterable[str] = ()) -> None:
+        """Read the columns that an expression names."""
+        reader = self.reader
+        for name in expression.names:
+            if name in reader.values:
+                continue
+            if name in self.quantities and name not in pending:
+                if name in self.dropped:
+                    self.known |= self._dropped_column(name)
+                if name in self.known:
+                    self._read(name, self.known[name])
+                elif gaps(completed(self.problem, reader)[name]).all():
+                    raise expression.error(f"the table has no {name}")
+            elif name in CONSTANTS and not any(name in h.names for h in self.headings):
+                continue
+            elif fitting(self.headings, name):
+                heading = find(self.headings, name, expression.setting)
+                for quantity in (n for n, known in self.known.items() if known == heading):
+                    raise expression.error(f"write {quantity} for {name}; it is in SI")
+                self._read(name, heading)
+            elif name in pending:
+                raise expression.error(f"{name} must be derived before it is used")
+            else:
+                columns = [h.split[0].replace(" ", "_") for h in self.headings]
+                raise expression.error(str(unknown("column", name, [*reader.values, *columns])))
+
+    def _dropped_column(self, name: str) -> dict[str, Heading]:
+        others = set(self.quantities) - {name}
+        return match(self.headings, self.problem, self.reading.columns, others)[0]
+
+    def _refuse_target(self, expression: Expression) -> None:
+        aliases = [names for names in self._names.values() if self.target in names]
+        if set(expression.names) & {self.target, *(name for names in aliases for name in names)}:
+            raise expression.error(f"it uses the target, {self.target}, which a new site lacks")
+
+    def _compute(self) -> None:
+        reader, pending = self.reader, list(self.derived)
+        for name, expression in self.derived.items():
+            self._operands(expression, pending)
+            if name != self.target:
+                self._refuse_target(expression)
+            if name in reader.values and name not in expression.names:
+                raise expression.error(f"a column is already called {name}")
+            self._sources.update({n: reader.columns[n] for n in expression.names if n == name})
+            derive(reader, self.problem, name, expression)
+            pending.remove(name)
+        columns = completed(self.problem, reader)
+        needed = [q for q in self.quantities.values() if q.required or q.name == self.target]
+        require(reader.sheet, needed, columns, reader.values)
+        if reader.columns[self.target].text:
+            raise InputError(f"the target {self.target!r} holds text; it must be numbers")
+        for name, expression in self.equations.items():
+            if name in _RESULTS or name in self._published(columns):
+                raise expression.error(f"the results already have a column {name}; rename it")
+            self._operands(expression)
+            self._refuse_target(expression)
+        if self.where:
+            self._operands(self.where)
+        if isinstance(self.group, str) and self.group not in reader.values:
+            raise InputError(f"data.group: the table has no {self.group}")
+
+    def _published(self, columns: dict[str, Array]) -> Iterable[str]:
+        return self.problem.equations({name: values[:0] for name, values in columns.items()})
+
+    def _feature(self, name: str) -> str:
+        """Read a column that `features` lists, and return its name."""
+        if name not in self.quantities and name not in self.derived:
+            heading = find(self.headings, name, "data.features")
+            if heading in self._labels:
+                raise InputError(f"data.features: {name!r} is the group or fold, never an input")
+            if heading in self._aside:
+                return ""
+            name = self._read_other(heading)
+        if name == self.target:
+            raise InputError(f"data.features: {name!r} is the target")
+        if name in self.quantities and not self.quantities[name].learned:
+            raise InputError(f"data.features: only the equations use {name}")
+        return name
+
+    def _read_the_rest(self) -> None:
+        """Make an input of each column of a generic table that has no other part."""
+        skipped = []
+        for heading in self.headings:
+            if heading in (*self._aside, *self._labels) or heading.text in self.derived:
+                continue
+            if self.target in self._names.get(heading, ()):
+                continue
+            if reason := roles.why_no_input(self.reader, heading):
+                skipped.append(f"{heading.address!r} ({reason})")
+            elif heading.repeated and len(self._twins(heading)) > 1:
+                twins = self._twins(heading)
+                raise InputError(
+                    f"{len(twins)} columns are headed {heading.text!r}; rename one, "
+                    f"add 'data.drop=[{twins[-1].address}]', or list data.features"
+                )
+            elif heading.split[0] not in self.derived:
+                self._listed.append(self._read_other(heading))
+        self._listed += [name for name in self.derived if name != self.target]
+        if skipped:
+            self.notes.append(f"Not learned from: {listed(skipped, 20)}. See data.features.")
+
+    def _twins(self, heading: Heading) -> list[Heading]:
+        return [h for h in self.headings if h.text == heading.text and h not in self._aside]
+
+    def _describe(self) -> None:
+        """Note which column gave each quantity, and which columns were not read."""
+        pairs = [f"{n} from {h.text!r}" for n, h in self.known.items() if n != h.names[-1]]
+        if pairs:
+            self.notes.append(f"Read {', '.join(pairs)}.")
+        used = {*self._names, *self._labels, *self._aside, *self.group_candidates[:1]}
+        if unused := [repr(heading.text) for heading in self.headings if heading not in used]:
+            self.notes.append(f"Not used: {listed(unused, 40)}.")
+
+    def features(self, columns: dict[str, Array], keep: Array) -> list[str]:
+        """Return what models learn from: quantities, then any other columns."""
+        learned = [quantity.name for quantity in self.problem.quantities if quantity.learned]
+        names = learned
+        if self.reading.features is not None or not learned:
+            names = [*(name for name in learned if name in self._listed), *self._listed]
+        names = [n for n in dict.fromkeys(names) if n and n not in self.dropped]
+        grouping = self._names.get(self.group, []) if isinstance(self.group, Heading) else []
+        # A required quantity stays: grouping by it holds out whole values of it.
+        required = {quantity.name for quantity in self.problem.quantities if quantity.required}
+        names = [name for name in names if name not in {self.group, *grouping} - required]
+        empty = [name for name in names if gaps(columns[name][keep]).all()]
+        if absent := [n for n in empty if n in self._listed and n not in self.reader.values]:
+            raise InputError(f"data.features: the table has no {absent[0]}")
+        if noted := [name for name in empty if name in self.reader.values]:
+            self.notes.append(f"Not learned from, being empty: {listed(noted)}.")
+        if not (names := [name for name in names if name not in empty]):
+            raise InputError("the table has no column to learn from; list some in data.features")
+        return names
+
+    def recipe(self, features: list[str]) -> tuple[dict[str, str], tuple[Column, ...]]:
+        """Return the computed columns that a new site needs, and the columns behind them."""
+        needed = {*features, *(quantity.name for quantity in self.problem.quantities)}
+        named = [name for expression in self.equations.values() for name in expression.names]
+        kept: dict[str, str] = {}
+        for name, expression in reversed(self.derived.items()):
+            if name in needed or name in named:
+                kept = {name: expression.text, **kept}
+                named += expression.names
+        read = {n: c for n, c in self.reader.columns.items() if n not in self.derived}
+        read |= self._sources
+        return kept, tuple(read[name] for name in dict.fromkeys(named) if name in read)
