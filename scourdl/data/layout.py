@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from scourdl.data.grids import TOP, Grid, check_size, read_grids
-from scourdl.data.headers import Heading
+from scourdl.data.headers import Heading, letter
 from scourdl.data.numbers import decimal_mark, is_numeric
 from scourdl.data.text import each, fold, is_gap, listed, tidy
 from scourdl.data.units import is_unit, usual
@@ -115,18 +115,33 @@ def _is_units(row: list[str]) -> bool:
     return 2 * len(plain) >= len(words) or 2 * sum(map(is_unit, words)) > len(words)
 
 
+def _unit_in(cell: str) -> str:
+    """Return the unit of a cell such as "b (m)", and any other cell as it is."""
+    parts = Heading(0, cell).bracketed
+    return parts[1] if parts and usual(parts[1]) else cell
+
+
+def _is_symbols(row: list[str]) -> bool:
+    symbols = [cell for cell in row if not is_gap(cell) and len(cell) <= 5]
+    return len(set(symbols)) > max(2, len(row) // 3) and not any(map(is_numeric, row))
+
+
 def _cut(file: str, grid: Grid, top: int) -> Sheet:
     name = f"{file}, sheet {grid.name!r}" if grid.name else file
     height, header, start = len(grid.columns[0]), _row(grid, top), top + 1
     if top and sum(map(bool, above := _row(grid, top - 1))) > 1:  # cells merged over two rows
         header = [own or upper for own, upper in zip(header, above, strict=True)]
     units: list[str] = []
-    for at in range(top + 1, min(top + 3, height - 1)):  # a row of symbols may come between
-        if _is_units(row := _row(grid, at)):
-            units, start = row, at + 1
+    second = {}
+    while start < min(top + 3, height - 1) and not units:
+        row = _row(grid, start)
+        if _is_units(stated := [_unit_in(cell) for cell in row]):
+            units = stated
+        elif start == top + 1 and _is_symbols(row):
+            second[start + 1] = "a second row of headers"
+        elif any(row):
             break
-        if any(map(is_numeric, row)):
-            break
+        start += 1
     repeats = [[fold(cell) for cell in _row(grid, at)] for at in range(top, start)]
     keep, skipped = _data_rows(grid, start, repeats)
     if not len(keep):
@@ -137,9 +152,12 @@ def _cut(file: str, grid: Grid, top: int) -> Sheet:
                 f"{name}, row {long[0] + 1}: more cells than the header has; "
                 "put quotes around a cell that holds the separator"
             )
-    notes = (f"Read from sheet {grid.name!r}.",) if grid.name else ()
-    cells_kept = [cells[keep] for cells in grid.columns]
-    return Sheet(name, _headings(header, units), cells_kept, keep + 1, skipped, notes)
+    notes = [f"Read from sheet {grid.name!r}."] if grid.name else []
+    unbroken = keep[-1] - keep[0] < len(keep)  # then a view spares a long list its copy
+    kept = [cells[keep[0] : keep[-1] + 1] if unbroken else cells[keep] for cells in grid.columns]
+    if unheaded := [letter(at) for at, c in enumerate(kept) if not header[at] and (c != "").any()]:
+        notes.append(f"Not read, for want of a header: column(s) {listed(unheaded)}.")
+    return Sheet(name, _headings(header, units), kept, keep + 1, second | skipped, tuple(notes))
 
 
 def _data_rows(grid: Grid, start: int, repeats: list[list[str]]) -> tuple[Array, dict[int, str]]:

@@ -37,6 +37,7 @@ class Numbers:
     values: Array
     units: Array  # what was typed after the figure
     faults: Array  # why a cell is no number; "" for a number or a gap
+    inferred: str = ""  # a cell such as 1,234 that only the other columns show to be thousands
 
 
 def is_numeric(cell: object) -> bool:
@@ -90,6 +91,8 @@ def _parse(cell: object, mark: str, thousands: bool) -> tuple[float, str, str]:
         return np.nan, "", ""
     if is_date(cell) and not (isinstance(cell, str) and re.fullmatch(r"\d+ \D+", cell.strip())):
         return np.nan, "", "is a date, not a number"
+    if bracketed := re.fullmatch(r"\(([\d.,]+)\)", tidy(cell)):
+        return np.nan, "", f"could be negative or not; write -{bracketed[1]} or {bracketed[1]}"
     parts = figure(cell)
     marks = _marks(digits := _digits(parts)) if parts else []
     if not parts or not marks or (parts["sign"] and parts["minus"]):
@@ -109,22 +112,25 @@ def read_numbers(cells: Array, table_mark: str) -> Numbers:
     """Read a column. Where its own cells do not show the decimal mark, the table's holds."""
     codes, distinct = pd.factorize(cells, use_na_sentinel=False)
     units, faults = np.full((2, len(distinct)), "", object)
+    inferred = ""
     if cells.dtype.kind in "fiu":
         values = distinct.astype(float)
     else:
         mark = decimal_mark([distinct]) or table_mark
         values = _plain(distinct.astype(object), mark)
         rest = np.flatnonzero(np.isnan(values))
-        # 1,234 is read as thousands only beside other numbers of about that size.
-        for thousands in (False, True):
+        for at in rest:
+            values[at], units[at], faults[at] = _parse(distinct[at], mark, thousands=False)
+        # 1,234 is thousands only beside other numbers of that size, or if the whole column is so.
+        rest = rest[faults[rest] != ""]
+        throughout = len(rest) >= 5 and not (np.abs(values) > 0).any()
+        if throughout or (np.abs(values) >= 100).any():
             for at in rest:
-                values[at], units[at], faults[at] = _parse(distinct[at], mark, thousands)
-            rest = rest[faults[rest] != ""]
-            if not (np.abs(values) >= 100).any():
-                break
+                values[at], units[at], faults[at] = _parse(distinct[at], mark, thousands=True)
+            inferred = tidy(distinct[rest[0]]) if throughout and not faults[rest[0]] else ""
     faults[np.isinf(values)] = "is not a finite number"
     values[np.isinf(values)] = np.nan
-    return Numbers(codes, values, units, faults)
+    return Numbers(codes, values, units, faults, inferred)
 
 
 def _plain(cells: Array, mark: str) -> Array:

@@ -48,6 +48,7 @@ class Reader:
         self.columns: dict[str, Column] = {}
         self.faults: list[Fault] = []
         self.notes: list[str] = []
+        self.warnings: list[str] = []
         self._units = {
             known.get(name) or find(sheet.headings, name, "data.units"): str(unit)
             for name, unit in units.items()
@@ -90,9 +91,12 @@ class Reader:
         if cells.dtype.kind in "fiu":
             return True
         filled = cells[~each(is_gap, cells, bool)]
-        share = each(_is_measure, filled[:5000], bool).mean() if len(filled) else 1.0
+        if not len(filled):
+            return True
+        sample = filled[:: len(filled) // 5000 + 1]
+        share = max(each(_is_measure, some, bool).mean() for some in (sample, pd.unique(sample)))
         stated = self._units.get(heading) or standard(heading.below) or heading.split[1]
-        return bool(share >= (0.5 if not stated else 1e-9))
+        return bool(share > 0 if stated else share >= 0.5)
 
     def check(self, quantity: Quantity, place: str, cells: Array) -> None:
         """Note the values that the quantity cannot have, and settle its categories' spelling."""
@@ -158,6 +162,11 @@ class Reader:
         """Read numbers in `unit` or with their own units, and hold them in `held` if given."""
         cells = self.cells(heading)
         numbers = read_numbers(cells, self.sheet.mark)
+        if numbers.inferred:
+            self.warnings.append(
+                f"In {heading.place}, cells such as {numbers.inferred} are read as thousands, "
+                f"since the other columns' decimal mark is {self.sheet.mark!r}."
+            )
         typed = [u for u in pd.unique(numbers.units) if u]
         bare = unit
         if not unit and typed:

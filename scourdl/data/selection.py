@@ -39,7 +39,8 @@ class Selection:
         elif reading.target in self.derived:
             self.target = reading.target
         else:
-            self.target = self._read_other(find(self.headings, reading.target or "", "data.target"))
+            kept = [heading for heading in self.headings if heading not in self._aside]
+            self.target = self._read_other(find(kept, reading.target or "", "data.target"))
         self._compute()
         self._listed = [self._feature(name) for name in reading.features or ()]
         if problem.target is None and reading.features is None:

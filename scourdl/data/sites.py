@@ -55,17 +55,21 @@ def read_site(values: Mapping[str, str], schema: Schema) -> Sites:
 
     Any fault is a `FieldError` that names the input.
     """
-    names = [*(quantity.name for quantity in schema.problem.quantities), *_others(schema)]
+    others = _others(schema)
+    names = [*(quantity.name for quantity in schema.problem.quantities), *others]
     given = {}
     for name, value in values.items():
         same = [n for n in names if n == name] or [n for n in names if key(n) == key(name)]
-        if len(set(same)) != 1:
+        if len({others[n].header if n in others else n for n in same}) != 1:
             raise FieldError(str(unknown("input", name, names)), name)
         if tidy(value):
             given[same[0]] = tidy(value)
     cells = [np.array([value], object) for value in given.values()]
     known = {name: Heading(at, name) for at, name in enumerate(given)}
     page = Sheet("the site", list(known.values()), cells, np.array([1]), typed=True)
+    # An expression may spell a column in its own way: head_ratio for "head ratio".
+    by_header = {others[name].header: known[name] for name in known if name in others}
+    known = {n: by_header[c.header] for n, c in others.items() if c.header in by_header} | known
     reading = _SiteReading(page, schema, known, {})
     for fault in reading.reader.faults:
         raise FieldError(f"{fault.name}: {fault.reason(0)}", fault.name)
@@ -109,7 +113,10 @@ def _locate(
         for spelling in spellings:
             found = fitting(headings, spelling)
             # Ho is not ho, if the model learned from both.
-            taken = found and any(n != name and n in found[0].names for n in others)
+            taken = found and any(
+                other.header != column.header and other.name in found[0].names
+                for other in others.values()
+            )
             if name in chosen or (found and not (taken and name not in found[0].names)):
                 known[name] = find(headings, spelling, f"data.columns.{name}")
                 break
@@ -181,7 +188,7 @@ class _SiteReading:
             tuple(reader.columns.values()),
             errors,
             own,
-            tuple(filter(None, [*warnings, *reader.notes])),
+            tuple(filter(None, [*reader.warnings, *warnings, *reader.notes])),
         )
 
     def _errors(self, columns: dict[str, Array]) -> Array:

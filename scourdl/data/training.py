@@ -115,10 +115,11 @@ def _table(name: str, chosen: Selection) -> Table:
     target, rows = columns[chosen.target][keep], sheet.rows[keep]
     features = chosen.features(columns, keep)
     notes: list[str] = [*sheet.notes, *chosen.notes, *reader.notes]
-    warnings: list[str] = []
+    warnings = list(reader.warnings)
     inputs = {n: columns[n][keep] for n in features}
-    if problem.target is None:
-        leaks.refuse_copies(inputs, target, chosen.target)
+    others = {n: values for n, values in inputs.items() if n not in chosen.quantities}
+    leaks.refuse_copies(others, target, chosen.target)
+    if others:
         warnings += leaks.defining(inputs, target, chosen.target)
     read = {
         q.name: columns[q.name][keep] for q in problem.quantities if q.name not in chosen.dropped
@@ -163,6 +164,8 @@ def _left_out(chosen: Selection, columns: dict[str, Array]) -> Array:
         reasons[rows & (reasons == "")] = reason
 
     leave(_summaries(sheet), "a summary row")
+    if _ends_in_sums(reader.values, chosen.target):
+        reasons[-1] = "a row of totals"
     filled = sum((~pd.isna(cells) & (cells != "")).astype(int) for cells in sheet.cells)
     leave((filled <= 1) & gaps(columns[chosen.target]) & (len(sheet.headings) > 2), "no values")
     ignored = reasons != ""
@@ -185,9 +188,12 @@ def _left_out(chosen: Selection, columns: dict[str, Array]) -> Array:
         filters = chosen.where and fault.name in chosen.where.names and fault.unreadable
         if len(bad := np.flatnonzero(~ignored[fault.at] if filters else reasons[fault.at] == "")):
             others = listed([str(row) for row in sheet.rows[fault.at[bad[1:]]]], 5)
+            hint = f"; if these are categories, add 'data.units.{fault.name}=text'"
             raise InputError(
                 f"{sheet.name}, row {sheet.rows[fault.at[bad[0]]]}, {fault.place}: "
-                f"{fault.reason(bad[0])}" + (others and f" (see also row(s) {others})")
+                f"{fault.reason(bad[0])}"
+                + (others and f" (see also row(s) {others})")
+                + (hint if others and fault.name not in chosen.quantities else "")
             )
     with np.errstate(all="ignore"):
         dropped = {n: v for n, v in columns.items() if n not in chosen.dropped}
@@ -206,6 +212,18 @@ def _summaries(sheet: Sheet) -> Array:
             if start and labelled[start:].all() and len(set(cells[start:])) == len(cells) - start:
                 found |= labelled
     return found
+
+
+def _ends_in_sums(read: dict[str, Array], target: str) -> bool:
+    """Return whether the last row adds up the target and an input, though no label says so."""
+    sums = [
+        name
+        for name, values in read.items()
+        if values.dtype == float
+        and np.count_nonzero(values[:-1] > 0) > 2
+        and np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-3, atol=0)
+    ]
+    return target in sums and len(sums) > 1
 
 
 def _folds(sheet: Sheet, name: str | None, keep: Array) -> Array | None:
@@ -245,7 +263,9 @@ def _grouped(table: Table, chosen: Selection, keep: Array) -> Table:
         if len(pd.unique(np.asarray(grouped.groups))) >= (_FEWEST_GROUPS if clock else 2):
             return grouped
     if clock:
-        others = {n: values for n, values in table.columns.items() if n != clock}
+        others = {
+            q.name: table.columns[q.name] for q in chosen.problem.quantities if q.name != clock
+        }
         note = f"Rows that differ only in {clock} form one run, and runs are held out whole."
         return replace(
             table, groups=roles.runs(others), group_name="run", notes=(*table.notes, note)
