@@ -123,7 +123,7 @@ class MLPRegressor(NeuralRegressor):
         weight_decay: float = 1e-3,
         max_epochs: int = 150,
         patience: int = 50,
-        validation_fraction: float = 0.15,
+        validation_fraction: float = 0.1,
         random_state: int | None = 0,
         accelerator: str = "auto",
         checkpoint: str | None = None,
@@ -152,7 +152,7 @@ class MLPRegressor(NeuralRegressor):
     def footprint(self, rows: int, features: int) -> int:
         units, batch = self.hidden_units * self.layers, self.batch(rows)
         weights = self.hidden_units * (features + units)
-        return self.ensemble * (7 * weights + batch * (3 * units + 24 * features + 300) + 6 * rows)
+        return self.ensemble * (7 * weights + batch * (3 * units + 24 * features + 300) + 3 * rows)
 
     def predictor(self, scaling: Scaling, arrays: dict[str, Array]) -> Predictor:
         return Dense(scaling, arrays, "relu")
@@ -166,8 +166,7 @@ class ELMRegressor(NeuralRegressor):
     own = ("weight_scale", "ridge")
     # Few hidden layers, so that candidates share them and differ only in a cheap solve.
     space: ClassVar[Space] = {
-        "activation": Choice(("tanh", "relu")),
-        "weight_scale": Choice((0.5, 1.0, 2.0)),
+        "weight_scale": Choice((0.35, 0.7, 1.4)),
         "ridge": Range(1e-4, 100.0, log=True),
     }
 
@@ -176,8 +175,8 @@ class ELMRegressor(NeuralRegressor):
         *,
         hidden_units: int = 128,
         activation: str = "tanh",
-        weight_scale: float = 1.0,
-        ridge: float = 0.1,
+        weight_scale: float = 0.7,
+        ridge: float = 0.2,
         random_state: int | None = 0,
         accelerator: str = "auto",
         checkpoint: str | None = None,
@@ -194,7 +193,7 @@ class ELMRegressor(NeuralRegressor):
         return 0  # it takes no steps, so tables of any length stack
 
     def footprint(self, rows: int, features: int) -> int:
-        return 2 * self.hidden_units * (3 * features + self.hidden_units)
+        return 4 * self.hidden_units * (features + 2)
 
     def predictor(self, scaling: Scaling, arrays: dict[str, Array]) -> Predictor:
         return Dense(scaling, arrays, self.activation)
@@ -214,7 +213,7 @@ class TabNetRegressor(NeuralRegressor):
         "n_steps": Choice((2, 3)),
         "gamma": Range(1.0, 2.0),
         "sparsity": Range(1e-6, 1e-2, log=True),
-        "learning_rate": Range(5e-3, 0.1, log=True),
+        "learning_rate": Range(2e-3, 5e-2, log=True),
         "weight_decay": Range(1e-5, 1.0, log=True),
     }
 
@@ -222,15 +221,15 @@ class TabNetRegressor(NeuralRegressor):
         self,
         *,
         width: int = 8,
-        n_steps: int = 3,
+        n_steps: int = 2,
         gamma: float = 1.3,
         sparsity: float = 1e-3,
         optimizer: str = "adamw",
-        learning_rate: float = 0.02,
+        learning_rate: float = 0.01,
         weight_decay: float = 1e-3,
         max_epochs: int = 80,
         patience: int = 40,
-        validation_fraction: float = 0.15,
+        validation_fraction: float = 0.1,
         random_state: int | None = 0,
         accelerator: str = "auto",
         checkpoint: str | None = None,
@@ -250,13 +249,13 @@ class TabNetRegressor(NeuralRegressor):
         self.checkpoint = checkpoint
 
     def batch(self, rows: int) -> int:
-        return 128 if rows <= 4000 else 512
+        return 64 if rows <= 2000 else 128 if rows <= 20_000 else 512
 
     def footprint(self, rows: int, features: int) -> int:
         units = 16 * self.width * (self.n_steps + 1)
         weights = self.width * (units + (4 + self.n_steps) * features)
         signals = 3 * units + (24 + 12 * self.n_steps) * features + 300
-        return 7 * weights + self.batch(rows) * signals + 6 * rows
+        return 7 * weights + self.batch(rows) * signals + 3 * rows
 
     def predictor(self, scaling: Scaling, arrays: dict[str, Array]) -> Predictor:
         from scourdl.models.neural.tabnet_predictor import TabNetPredictor

@@ -14,6 +14,7 @@ from scourdl.models.neural.modules import DescentModule, Epoch
 STEPS = 8
 VALIDATION_BATCHES = 4  # at most; more rows would not move the stopping point
 MIN_VALIDATION = 5  # with fewer rows to spare, a member is judged on its training rows
+RARE = 3.0  # standard deviations; rows that far out are too few to be withheld from training
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,9 @@ class Feed:
         checked = np.zeros((len(members), VALIDATION_BATCHES * batch), dtype=np.int64)
         for member, slots in zip(members, checked, strict=True):
             rng = np.random.default_rng([member.seed, 1])  # apart from the seed's initial weights
-            rows = starts[id(member.table)] + rng.permutation(len(member.table))
+            order = rng.permutation(len(member.table))
+            rare = np.abs(member.table[:, :-1]).max(axis=1)[order] > RARE
+            rows = starts[id(member.table)] + order[rare.argsort(kind="stable")]
             spare = min(int(member.validation_fraction * len(rows)), len(slots))
             spare = spare if spare >= MIN_VALIDATION else 0
             validation = rows[: spare or len(slots)]

@@ -61,7 +61,7 @@ class StackedModule(LightningModule):
 
     def forward(self, x: Tensor) -> Tensor:
         mean, scale = self.y_scaling
-        return mean + scale * self.network(self._inputs(x)).mean(dim=0).to(mean.dtype)
+        return mean + scale * self.network.predict(self._inputs(x)).mean(dim=0).to(mean.dtype)
 
     def validation_step(self, batch: Sequence[Tensor], batch_idx: int) -> None:
         x, y = batch
@@ -176,7 +176,11 @@ class MLPModule(DescentModule):
 
 
 class TabNetModule(DescentModule):
-    """TabNets, one for each seed. Standardise the target that you give it."""
+    """TabNets, one for each seed. Standardise the target that you give it.
+
+    Batch norms measure the first `norm_steps` batches and keep their statistics from then on:
+    on a small, skewed table, their change from batch to batch would drown the fit in noise.
+    """
 
     network: TabNet
     sparsity: Tensor
@@ -185,21 +189,28 @@ class TabNetModule(DescentModule):
         self,
         n_features: int,
         width: int = 8,
-        n_steps: int = 3,
+        n_steps: int = 2,
         gamma: Each = 1.3,
         sparsity: Each = 1e-3,
+        norm_steps: int = 120,
         optimizer: str = "adamw",
-        learning_rate: Each = 0.02,
+        learning_rate: Each = 0.01,
         weight_decay: Each = 1e-3,
         seeds: Sequence[int] = (0,),
     ) -> None:
         network = TabNet(n_features, width, n_steps, gamma, seeds)
         super().__init__(network, n_features, optimizer, learning_rate, weight_decay)
         self.register_buffer("sparsity", per_member(sparsity, len(seeds))[:, 0], persistent=False)
+        self.norm_steps = norm_steps
+        self.steps_taken = 0
         self.save_hyperparameters()
 
+    def on_train_start(self) -> None:
+        self.steps_taken = self.global_step  # above zero when a checkpoint is resumed
+
     def loss(self, x: Tensor, y: Tensor, weight: Tensor) -> tuple[Tensor, Tensor]:
-        decision = self.network.decide(x)
+        decision = self.network.decide(x, measure=self.steps_taken < self.norm_steps)
+        self.steps_taken += 1
         error = squared_error(decision.prediction, y, weight)
         return error + self.sparsity[self.members].to(x.dtype) * decision.entropy(), error
 
@@ -209,15 +220,15 @@ class ELMModule(StackedModule):
 
     network: ELM
     ridge: Tensor
-    errors: Tensor  # each member's mean squared error on its rows; NaN where the solve failed
+    errors: Tensor  # each member's mean squared error on its rows
 
     def __init__(
         self,
         n_features: int,
         hidden_units: int = 128,
         activation: str = "tanh",
-        weight_scale: Each = 1.0,
-        ridge: Each = 0.1,
+        weight_scale: Each = 0.7,
+        ridge: Each = 0.2,
         seeds: Sequence[int] = (0,),
     ) -> None:
         network = ELM(n_features, hidden_units, activation, weight_scale, seeds)
@@ -264,14 +275,15 @@ class ELMModule(StackedModule):
         """Set the read-outs by ridge regression, with an intercept that is not penalised."""
         total, mean = sums[-1, -1], sums[-1, :-1] / sums[-1, -1]
         centred = sums[:-1, :-1] - total * torch.outer(mean, mean)
-        cross, ridge = centred[:-1, -1], self.ridge[members]
-        gram = centred[:-1, :-1].repeat(len(members), 1, 1)
-        gram.diagonal(dim1=1, dim2=2).add_(ridge)
-        factor, failed = torch.linalg.cholesky_ex(gram)
-        readout = torch.cholesky_solve(cross.expand(len(members), -1)[..., None], factor)[..., 0]
-        readout[failed != 0] = torch.nan
+        # One decomposition serves every ridge value. Directions lost in rounding are left out.
+        values, vectors = torch.linalg.eigh(centred[:-1, :-1])
+        cross = (centred[:-1, -1] @ vectors) * (values > 1e-14 * sums[:-2, :-2].trace())
+        ridge = self.ridge[members]
+        turned = cross / (values.clamp(min=0) + ridge)
+        # Member by member, as the rounding of a matrix product depends on its size.
+        readout = torch.stack([vectors @ row.clone() for row in turned])
         blocks = self.network.blocks()
         blocks["weight1"][members, 0] = readout
         blocks["bias1"][members, 0, 0] = mean[-1] - (readout * mean[:-1]).sum(dim=1)
-        explained = (readout * (cross + ridge * readout)).sum(dim=1)
+        explained = (turned * (cross + ridge * turned)).sum(dim=1)
         self.errors[members] = (centred[-1, -1] - explained).clamp(min=0) / total

@@ -20,11 +20,10 @@ LANES = 32
 
 
 class Block(NamedTuple):
-    """One member's weight matrix or vector, first drawn uniformly from centre ± spread."""
+    """One member's weight matrix or vector, first drawn uniformly within ± spread."""
 
     shape: tuple[int, int]
     spread: float = 0.0
-    centre: float = 0.0
 
 
 class Network(nn.Module):
@@ -37,16 +36,18 @@ class Network(nn.Module):
         self.layout = layout
         sizes = [prod(block.shape) for block in layout.values()]
         self._cuts = [cut for size in sizes for cut in (size, -size % LANES)]
-        spread, centre = (
-            np.repeat([v for block in layout.values() for v in (block[field], 0.0)], self._cuts)
-            for field in (1, 2)
+        spread = np.repeat(
+            [v for block in layout.values() for v in (block.spread, 0.0)], self._cuts
         )
         drawn = {
-            seed: centre + spread * np.random.default_rng(seed).uniform(-1, 1, len(spread))
-            for seed in set(seeds)
+            s: spread * np.random.default_rng(s).uniform(-1, 1, len(spread)) for s in set(seeds)
         }
         self.weights = nn.Parameter(torch.from_numpy(np.stack([drawn[s] for s in seeds])).to(dtype))
         self.register_buffer("statistics", torch.zeros(len(seeds), 0, dtype=dtype))
+
+    def predict(self, x: Tensor) -> Tensor:
+        """Return the output of evaluation mode, in either mode."""
+        return self(x)
 
     def blocks(self) -> dict[str, Tensor]:
         """Return views of `weights` by name, each (members, out, in)."""
@@ -90,7 +91,7 @@ class MLP(Network):
     def forward(self, x: Tensor) -> Tensor:
         blocks = self.blocks()
         for i in range(self.layers + 1):
-            x = torch.baddbmm(blocks[f"bias{i}"], blocks[f"weight{i}"], x.relu_() if i else x)
+            x = product(blocks[f"weight{i}"], x.relu_() if i else x).add_(blocks[f"bias{i}"])
         return x.squeeze(1)
 
 
@@ -125,6 +126,14 @@ class ELM(Network):
     def forward(self, x: Tensor) -> Tensor:
         blocks = self.blocks()
         return torch.baddbmm(blocks["bias1"], blocks["weight1"], self.hidden(x)).squeeze(1)
+
+
+def product(matrix: Tensor, signal: Tensor) -> Tensor:
+    """Multiply each member's signal by its matrix."""
+    if len(matrix) > 1:
+        return torch.bmm(matrix, signal)
+    # BLAS has another routine for a single product, which rounds differently.
+    return torch.bmm(torch.cat([matrix, matrix]), torch.cat([signal, signal]))[:1].clone()
 
 
 def per_member(value: float | Sequence[float], members: int) -> Tensor:

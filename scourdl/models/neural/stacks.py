@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from scourdl.models.neural.estimators import NeuralRegressor
 
 # The most numbers that one stack may hold. A CPU gains nothing from more.
-CAPACITY = {"cpu": 2**25, "cuda": 2**28}
+CAPACITY = {"cpu": 2**24, "cuda": 2**28}
 
 History = dict[str, list[float]]
 
@@ -71,10 +71,10 @@ def _split(fits: Sequence[Fit], places: list[int], capacity: int) -> Iterator[li
     for i in places:
         x = fits[i].x
         own = fits[i].estimator.footprint(*x.shape)
-        if part and load + own + (0 if id(x) in tables else 4 * x.size) > capacity:
+        if part and load + own + (0 if id(x) in tables else 2 * x.size) > capacity:
             yield part
             part, tables, load = [], set(), 0
-        load += own + (0 if id(x) in tables else 4 * x.size)
+        load += own + (0 if id(x) in tables else 2 * x.size)
         part.append(i)
         tables.add(id(x))
     yield part
@@ -157,14 +157,7 @@ def _solve(
             shares[key] = modules.Share(torch.from_numpy(table), [])
         shares[key].members.append(member)
     trainer = run(module, iter([list(shares.values())]), device)
-    return trainer, [
-        {"train": [error]}
-        if np.isfinite(error)
-        else InputError(
-            f"the ELM has no stable solution; try a ridge above {job.estimator.ridge:g}"
-        )
-        for job, error in zip(jobs, module.errors.tolist(), strict=True)
-    ]
+    return trainer, [{"train": [error]} for error in module.errors.tolist()]
 
 
 def _save(trainer: Trainer, module: modules.StackedModule, scaling: Scaling, path: Path) -> None:

@@ -71,10 +71,9 @@ class Stopping(Callback):
         self.diverged |= self.curves[self.best_epoch, 0, np.arange(len(self.active))] > DIVERGED
 
     def _validate(self) -> torch.Tensor:
-        network = self.module.network.eval()
+        network = self.module.network
         error = weight = torch.zeros((), device=self.module.device)
         for rows in self.feed.validation:
-            error = error + squared_error(network(rows[:, :-2]), rows[:, -2], rows[:, -1])
+            error = error + squared_error(network.predict(rows[:, :-2]), rows[:, -2], rows[:, -1])
             weight = weight + rows[:, -1].mean(dim=1)
-        network.train()
         return error / weight

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from scourdl.models.neural.networks import Block, Network, per_member
+from scourdl.models.neural.networks import Block, Network, per_member, product
 
 SHARED = 2  # a feature transformer's first gated layers, whose matrices serve every step
 GATED = 4  # all its gated layers
@@ -32,26 +32,32 @@ class Decision(NamedTuple):
         return torch.stack([mask * out.sum(dim=1, keepdim=True) for mask, out in pairs]).sum(dim=0)
 
 
+def norms(n_features: int, width: int, n_steps: int) -> dict[str, int]:
+    """Return the batch norms and their sizes, in the order in which a forward pass meets them."""
+    sizes = {"input": n_features}
+    for step in range(n_steps + 1):  # transformer 0 only feeds the first step's attention
+        if step:
+            sizes[f"attention{step}"] = n_features
+        sizes |= {f"gate{step}_{i}": 4 * width for i in range(GATED)}
+    return sizes
+
+
 def layout(n_features: int, width: int, n_steps: int) -> dict[str, Block]:
-    """Return the blocks of one member. Transformer 0 only feeds the first step's attention."""
+    """Return the blocks of one member. `scale` and `shift` hold all batch norms, end to end."""
 
-    def matrix(outputs: int, inputs: int, gain: float) -> Block:  # pytorch-tabnet's variances
-        return Block((outputs, inputs), sqrt(6 / sqrt(gain * inputs)))
+    def matrix(outputs: int, inputs: int) -> Block:
+        return Block((outputs, inputs), sqrt(3 / inputs))
 
-    norms = {"input": n_features}
-    blocks = {"final": matrix(1, width, 4)}
+    channels = sum(norms(n_features, width, n_steps).values())
+    blocks = {"scale": Block((channels, 1)), "shift": Block((channels, 1), 0.1)}
+    blocks |= {
+        f"shared{i}": matrix(4 * width, 2 * width if i else n_features) for i in range(SHARED)
+    }
     for step in range(n_steps + 1):
         if step:
-            blocks[f"attention{step}"] = matrix(n_features, width, 4)
-            norms[f"attention{step}"] = n_features
-        for i in range(GATED):
-            name = f"shared{i}" if i < SHARED else f"gate{step}_{i}"
-            blocks[name] = matrix(4 * width, 2 * width if i else n_features, 1)
-            norms[f"gate{step}_{i}"] = 4 * width
-    for name, size in norms.items():
-        blocks[f"{name}_scale"] = Block((size, 1), centre=1.0)
-        blocks[f"{name}_shift"] = Block((size, 1))
-    return blocks
+            blocks[f"attention{step}"] = matrix(n_features, width)
+        blocks |= {f"gate{step}_{i}": matrix(4 * width, 2 * width) for i in range(SHARED, GATED)}
+    return blocks | {"final": Block((1, width), 0.2)}
 
 
 def sparsemax(scores: Tensor) -> Tensor:
@@ -66,7 +72,7 @@ def sparsemax(scores: Tensor) -> Tensor:
         support = (scores - (ordered / counts).amax(dim=1, keepdim=True)).sign_().clamp_(min=0)
     kept = scores * support
     threshold = (kept.sum(dim=1, keepdim=True) - 1) / support.sum(dim=1, keepdim=True)
-    return ((scores - threshold) * support).relu()
+    return (scores - threshold).relu()
 
 
 class TabNet(Network):
@@ -78,84 +84,87 @@ class TabNet(Network):
         self,
         n_features: int,
         width: int = 8,
-        n_steps: int = 3,
+        n_steps: int = 2,
         gamma: float | Sequence[float] = 1.3,
         seeds: Sequence[int] = (0,),
     ) -> None:
         super().__init__(layout(n_features, width, n_steps), seeds, torch.float32)
         self.width, self.n_steps = width, n_steps
-        # The batch norms and their sizes, in the order in which a forward pass meets them.
-        self.norms = {
-            name.removesuffix("_scale"): block.shape[0]
-            for name, block in self.layout.items()
-            if name.endswith("_scale")
-        }
+        self.norms = norms(n_features, width, n_steps)
         channels = sum(self.norms.values())
         self.statistics = torch.tensor([0.0, 1.0]).repeat_interleave(channels).repeat(len(seeds), 1)
         self.register_buffer("gamma", per_member(gamma, len(seeds)).unsqueeze(2))
-
-    def running(self) -> dict[str, Tensor]:
-        """Return views of each batch norm's running mean and variance, as (members, size, 1)."""
-        names = [f"{name}_{moment}" for moment in ("mean", "variance") for name in self.norms]
-        parts = self.statistics.unsqueeze(2).split_with_sizes(2 * [*self.norms.values()], dim=1)
-        return dict(zip(names, parts, strict=True))
+        with torch.no_grad():
+            # Masks start even. Sparsemax gives no gradient to a feature that chance has shut out.
+            for name, scale in self.by_norm(self.blocks()["scale"]).items():
+                scale.fill_(0.0 if name.startswith("attention") else 1.0)
 
     def arrays(self) -> dict[str, Tensor]:
-        return self.blocks() | self.running()
+        mean, variance = self.statistics.unsqueeze(2).chunk(2, dim=1)
+        return self.blocks() | {"mean": mean, "variance": variance}
+
+    def by_norm(self, channels: Tensor) -> dict[str, Tensor]:
+        """Cut (members, all channels, 1) into a view for each batch norm."""
+        parts = channels.split_with_sizes(list(self.norms.values()), dim=1)
+        return dict(zip(self.norms, parts, strict=True))
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.decide(x).prediction
+        return self.decide(x, self.training).prediction
 
-    def decide(self, x: Tensor) -> Decision:
-        blocks = self.blocks()
+    def predict(self, x: Tensor) -> Tensor:
+        return self.decide(x, measure=False).prediction
+
+    def decide(self, x: Tensor, measure: bool) -> Decision:
+        """Run the steps, on the batch's statistics if `measure`, else on the running ones."""
+        arrays = self.arrays()
         rows = x.shape[2]
-        measuring = self.training and rows > 1  # one row has no variance
-        running = {} if measuring else self.running()
+        measure = measure and rows > 1  # one row has no variance
+        scale, shift = arrays["scale"], arrays["shift"]
+        if not measure:
+            scale = scale / (arrays["variance"] + EPSILON).sqrt()
+            shift = shift - scale * arrays["mean"]
+        scales, shifts = self.by_norm(scale), self.by_norm(shift)
         means, precisions = [], []
 
-        def normalise(name: str, h: Tensor) -> Tensor:
-            scale, shift = blocks[f"{name}_scale"], blocks[f"{name}_shift"]
-            if not measuring:
-                scale = scale / (running[f"{name}_variance"] + EPSILON).sqrt()
-                return torch.addcmul(shift - scale * running[f"{name}_mean"], h, scale)
-            # Batch norm, as a group norm of one channel a group: that kernel is vectorised.
-            size = scale.numel()
+        def batch_norm(name: str, h: Tensor) -> Tensor:
+            # As a group norm of one channel a group, because that kernel is vectorised.
+            affine = [part[name].flatten().contiguous() for part in (scales, shifts)]
+            size = len(affine[0])
             out, mean, precision = torch.native_group_norm(
-                h.view(1, size, rows),
-                scale.flatten(),
-                shift.flatten(),
-                1,
-                size,
-                rows,
-                size,
-                EPSILON,
+                h.reshape(1, size, rows), *affine, 1, size, rows, size, EPSILON
             )
             means.append(mean.detach().view(len(h), -1))
             precisions.append(precision.detach().view(len(h), -1))
             return out.view(h.shape)
 
+        def layer(name: str, matrix: Tensor, h: Tensor) -> Tensor:
+            if measure:
+                return batch_norm(name, product(matrix, h))
+            return product(scales[name] * matrix, h).add_(shifts[name])
+
         def transform(step: int, h: Tensor) -> Sequence[Tensor]:
             for i in range(GATED):
                 name = f"gate{step}_{i}"
-                matrix = blocks[f"shared{i}" if i < SHARED else name]
-                gated = functional.glu(normalise(name, torch.bmm(matrix, h)), dim=1)
+                matrix = arrays[f"shared{i}" if i < SHARED else name]
+                gated = functional.glu(layer(name, matrix, h), dim=1)
                 h = gated.add_(h).mul_(sqrt(0.5)) if i else gated
             return h.split_with_sizes([self.width, self.width], dim=1)
 
-        x = normalise("input", x.contiguous())
+        x = x.contiguous()
+        x = batch_norm("input", x) if measure else x * scales["input"] + shifts["input"]
         _, attention = transform(0, x)
         gamma, prior = self.gamma.to(x.dtype), torch.ones_like(x)
         masks, outputs = [], []
         for step in range(1, self.n_steps + 1):
             name = f"attention{step}"
-            mask = sparsemax(normalise(name, torch.bmm(blocks[name], attention)) * prior)
+            mask = sparsemax(layer(name, arrays[name], attention) * prior)
             prior = prior * (gamma - mask)
             output, attention = transform(step, mask * x)
             masks.append(mask)
             outputs.append(output.relu())
-        if measuring:
+        if measure:
             variance = (torch.cat(precisions, dim=1).square().reciprocal() - EPSILON).clamp(min=0)
             measured = torch.cat([*means, variance * (rows / (rows - 1))], dim=1)
             self.statistics.mul_(1 - MOMENTUM).add_(measured.mul_(MOMENTUM))
-        prediction = torch.bmm(blocks["final"], sum(outputs[1:], outputs[0])).squeeze(1)
+        prediction = product(arrays["final"], sum(outputs[1:], outputs[0])).squeeze(1)
         return Decision(prediction, masks, outputs)

@@ -27,20 +27,16 @@ class TabNetPredictor(Standardised):
         super().check(n_features)
         if not isinstance(self.arrays, dict):
             raise ValueError("the network's arrays must be named")
-        if type(self.width) is not int or self.width < 1:
+        if type(self.width) is not int or not 1 <= self.width < 2**31:
             raise ValueError("the width must be a whole number above zero")
         if type(self.n_steps) is not int or not 1 <= self.n_steps <= len(self.arrays):
             raise ValueError("the number of steps must match the network's arrays")
         if type(self.gamma) not in (int, float) or not 1 <= self.gamma < np.inf:
             raise ValueError("gamma must be a number from 1 up")
-        shapes = {}
-        for name, block in layout(n_features, min(self.width, 2**31), self.n_steps).items():
-            shapes[name] = (1, *block.shape)
-            if name.endswith("_scale"):
-                norm = name.removesuffix("_scale")
-                shapes[f"{norm}_mean"] = shapes[f"{norm}_variance"] = shapes[name]
-        check_arrays(self.arrays, shapes)
-        if any((self.arrays[name] < 0).any() for name in shapes if name.endswith("_variance")):
+        blocks = layout(n_features, self.width, self.n_steps)
+        shapes = {name: (1, *block.shape) for name, block in blocks.items()}
+        check_arrays(self.arrays, shapes | dict.fromkeys(("mean", "variance"), shapes["scale"]))
+        if (self.arrays["variance"] < 0).any():
             raise ValueError("a variance cannot be negative")
 
     def _widest(self) -> int:
@@ -48,10 +44,10 @@ class TabNetPredictor(Standardised):
 
     def _decide(self, z: torch.Tensor) -> Decision:
         network = TabNet(z.shape[1], self.width, self.n_steps, self.gamma)
-        network.double().eval().requires_grad_(False)
+        network.double().requires_grad_(False)
         for name, view in network.arrays().items():
             view.copy_(torch.from_numpy(self.arrays[name].astype(np.float64)))
-        return network.decide(z.T.unsqueeze(0))
+        return network.decide(z.T.unsqueeze(0), measure=False)
 
     @one_thread()
     def _output(self, z: Array) -> Array:
