@@ -11,8 +11,7 @@ FEATURES, WIDTH, STEPS, GAMMA = 5, 4, 3, 1.4
 
 
 def close(ours, theirs):
-    """pytorch-tabnet holds its constant √0.5 in float32, which bounds the agreement."""
-    assert (ours - theirs).abs().max() <= 1e-6 * theirs.abs().max()
+    torch.testing.assert_close(ours, theirs, rtol=1e-9, atol=1e-9)
 
 
 def parts(peer):
@@ -30,8 +29,9 @@ def parts(peer):
 
 
 @pytest.fixture
-def twins():
+def twins(monkeypatch):
     """Our member 1 of 3 and pytorch-tabnet's network, at the same random weights."""
+    monkeypatch.setattr(torch, "FloatTensor", torch.DoubleTensor)  # it holds √0.5 in one
     ours = TabNet(FEATURES, WIDTH, STEPS, [1.0, GAMMA, 2.0], seeds=[0, 1, 2]).double()
     groups = torch.eye(FEATURES, dtype=torch.float64)
     peer = Peer(FEATURES, 1, WIDTH, WIDTH, STEPS, GAMMA, group_attention_matrix=groups).double()
