@@ -57,7 +57,7 @@ def _truth(value: Any) -> Any:
     return value
 
 
-_OPERATORS = {
+_OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: _arithmetic(np.add, 2),
     ast.Sub: _arithmetic(np.subtract, 2),
     ast.Mult: _arithmetic(np.multiply, 2),

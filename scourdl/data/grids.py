@@ -78,6 +78,14 @@ def _utf8(path: Path) -> bytes:
     return text.replace("\r\n", "\n").replace("\r", "\n").encode()
 
 
+def _separators(sample: str) -> list[str]:
+    """Return the possible separators. At most one comma to a cell is a decimal comma."""
+    bare = re.sub(r'"[^"]*"', "", sample)
+    others, lines = max(map(bare.count, ";\t")), len(bare.split("\n"))
+    decimal = 2 * others >= lines and bare.count(",") <= others + lines
+    return list(";\t|" if decimal else ",;\t|")
+
+
 def _text(path: Path) -> Grid:
     import clevercsv
 
@@ -87,7 +95,8 @@ def _text(path: Path) -> Grid:
     if not "".join(lines).strip():
         raise InputError(f"{path.name} is empty")
     try:
-        dialect = clevercsv.Sniffer().sniff("".join(lines)[:20_000], delimiters=list(",;\t|"))
+        sample = "".join(lines)[:20_000]
+        dialect = clevercsv.Sniffer().sniff(sample, delimiters=_separators(sample))
         separator = (dialect and dialect.delimiter) or ","
         fields = tuple(map(len, csv.reader(lines, delimiter=separator, skipinitialspace=True)))
         check_size(path.name, columns=max(fields))

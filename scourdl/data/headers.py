@@ -70,8 +70,8 @@ class Heading:
         if self.suffixed:
             name, tail = self.suffixed
             subscript = tail.casefold() in {"s", "h", "d", "in", "min"}
-            timed = key(name) in {"time", "duration"}
-            if timed or not (subscript or (len(tail) == 1 and tail != "%" and len(name) < 3)):
+            plain = key(name) in {"time", "duration"} or len(self.text) > len(name + tail) + 1
+            if plain or not (subscript or (len(tail) == 1 and tail != "%" and len(name) < 3)):
                 return name, standard(tail)
         if self.bracketed and (self.text.endswith("]") or is_unit(self.bracketed[1])):
             return self.bracketed[0], standard(self.bracketed[1])

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from scourdl.data.units import is_unit, usual
 from scourdl.errors import InputError
 from scourdl.hydraulics.problem import Array
 
-Source = str | Path | pd.DataFrame
+Source: TypeAlias = str | Path | pd.DataFrame
 Score = Callable[[Sequence[Heading]], int]  # how many of the wanted columns a header has
 
 _TOTAL = re.compile(r"(?i)\s*((grand |sub-?)?totals?|sum)\s*(\(.*\))?:?\s*")
@@ -73,7 +74,7 @@ def from_frame(frame: pd.DataFrame) -> Sheet:
     cells = []
     for _, column in frame.items():
         plain = isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiu"
-        cells.append(column.to_numpy() if plain else column.to_numpy(dtype=object))
+        cells.append(column.to_numpy() if plain else column.to_numpy(object, na_value=""))
     return Sheet("the table", _headings(list(frame.columns)), cells, np.arange(len(frame)) + 2)
 
 

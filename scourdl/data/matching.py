@@ -9,13 +9,14 @@ import numpy as np
 from scourdl.data.headers import Heading, find
 from scourdl.data.layout import Sheet
 from scourdl.data.reader import FieldError
-from scourdl.data.text import key, listed, squeeze
+from scourdl.data.text import key, listed, squeeze, tidy
 from scourdl.data.units import usual
 from scourdl.errors import InputError, unknown
 from scourdl.hydraulics.problem import Columns, Problem, Quantity
 
 _NAME, _SYMBOL, _SYMBOL_IN_OTHER_CASE = 3, 2, 1
 _WITH_SYMBOL = re.compile(r"(.{4,}?)(?:,\s*|\s*\(| )([^\W\d]\w?_?\w?|[^\W\d]_?\d+)\)?")
+_MEASURED = re.compile(r"(?i)[,_]? ?\(?(?<![a-z])(measured|observed)(?![a-z])\)?_?")
 _PROJECTED = re.compile(r"normalto|projected|perpendicular|effective|^b[np]$")
 
 
@@ -32,6 +33,7 @@ def _keys(spellings: tuple[str, ...]) -> frozenset[str]:
 def _evidence(heading: Heading, quantities: Collection[Quantity]) -> dict[str, int]:
     """Return how strongly the header points to each quantity that it may hold."""
     found: dict[str, int] = {}
+    heading = Heading(heading.position, tidy(_MEASURED.sub("", heading.text)), heading.below)
     for name in heading.names:
         tail = heading.text.removeprefix(name).strip(" ,_()[]{}").removeprefix("in ")
         stated = heading.bracketed if heading.bracketed and name in heading.bracketed else None
@@ -71,13 +73,19 @@ def match(
     chosen: Mapping[str, str],
     unwanted: Collection[str] = (),
 ) -> tuple[dict[str, Heading], list[str]]:
-    """Return each quantity's column, and notes. `chosen` is the user's word, by quantity."""
+    """Return each quantity's column, and notes. `chosen` is the user's word, by quantity.
+
+    An empty choice says that no column holds the quantity.
+    """
     quantities = all_quantities(problem)
     found: dict[str, Heading] = {}
     for name, header in chosen.items():
         if name not in quantities:
             raise InputError(f"data.columns: {unknown('quantity', name, quantities)}")
-        found[name] = find(headings, header, f"data.columns.{name}")
+        if header:
+            found[name] = find(headings, header, f"data.columns.{name}")
+        else:
+            unwanted = {*unwanted, name}
     evidence = {heading: _evidence(heading, quantities.values()) for heading in headings}
     for level in (_NAME, _SYMBOL, _SYMBOL_IN_OTHER_CASE):
         free = [heading for heading in headings if heading not in found.values()]

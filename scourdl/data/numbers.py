@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 import pandas as pd
@@ -48,8 +49,8 @@ def is_numeric(cell: object) -> bool:
 
 
 def is_date(cell: object) -> bool:
-    """Return whether a cell is a date or a time of day."""
-    kinds = datetime.date | datetime.time | np.datetime64
+    """Return whether a cell is a date or a time on the clock."""
+    kinds = datetime.date | datetime.time | datetime.timedelta | np.datetime64
     return isinstance(cell, kinds) or (isinstance(cell, str) and bool(_DATE.fullmatch(tidy(cell))))
 
 
@@ -137,7 +138,8 @@ def _plain(cells: Array, mark: str) -> Array:
     """Return the values of the cells that need no thought, and NaN for the others."""
     kinds = pd.Series(np.frompyfunc(type, 1, 1)(cells), dtype=object)
     text = kinds.isin([str]).to_numpy()
-    ready = np.where(kinds.isin([str, float, int]), cells, "")
+    native = [kind for kind in kinds.unique() if issubclass(kind, Real) and kind is not bool]
+    ready = np.where(text | kinds.isin(native), cells, "")
     if mark in (",", "?"):
         swap = str.maketrans({",": "." if mark == "," else "#", ".": "#"})
         ready[text] = pd.Series(ready[text], dtype=object).str.translate(swap).to_numpy()

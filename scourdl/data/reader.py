@@ -64,7 +64,11 @@ class Reader:
             self._keep(Column(name, heading.text, text=True), each(fold, cells))
         else:
             held = SI_UNITS[quantity.dimension]
-            self._read_numbers(name, heading, self._unit(name, heading, held), held)
+            try:
+                self._read_numbers(name, heading, self._unit(name, heading, held), held)
+            except FieldError as error:
+                way_out = "" if quantity.required else f"; 'data.columns.{name}=null' leaves it out"
+                raise FieldError(f"{error}{way_out}", name) from None
         self.check(quantity, heading.place, cells)
 
     def read_other(self, name: str, heading: Heading) -> None:

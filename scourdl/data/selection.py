@@ -189,7 +189,8 @@ class Selection:
         for heading in self.headings:
             if heading in (*self._aside, *self._labels) or heading.text in self.derived:
                 continue
-            if self.target in self._names.get(heading, ()):
+            grouping = self.reading.group == "auto" and [heading] == self.group_candidates[:1]
+            if grouping or self.target in self._names.get(heading, ()):
                 continue
             if reason := roles.why_no_input(self.reader, heading):
                 skipped.append(f"{heading.address!r} ({reason})")
@@ -220,13 +221,13 @@ class Selection:
     def features(self, columns: dict[str, Array], keep: Array) -> list[str]:
         """Return what models learn from: quantities, then any other columns."""
         learned = [quantity.name for quantity in self.problem.quantities if quantity.learned]
-        names = learned
+        required = {quantity.name for quantity in self.problem.quantities if quantity.required}
+        names = [name for name in learned if name in self.reader.values or name in required]
         if self.reading.features is not None or not learned:
             names = [*(name for name in learned if name in self._listed), *self._listed]
         names = [n for n in dict.fromkeys(names) if n and n not in self.dropped]
         grouping = self._names.get(self.group, []) if isinstance(self.group, Heading) else []
         # A required quantity stays: grouping by it holds out whole values of it.
-        required = {quantity.name for quantity in self.problem.quantities if quantity.required}
         names = [name for name in names if name not in {self.group, *grouping} - required]
         empty = [name for name in names if gaps(columns[name][keep]).all()]
         if absent := [n for n in empty if n in self._listed and n not in self.reader.values]:

@@ -36,7 +36,7 @@ def read_sites(
     units: Mapping[str, str] | None = None,
 ) -> Sites:
     """Read a list of sites. A bad row gets its reason and gaps; the other rows stand."""
-    others, chosen = _others(schema), dict(columns or {})
+    others, chosen = _others(schema), {n: header or "" for n, header in (columns or {}).items()}
 
     def score(row: Sequence[Heading]) -> int:
         named = sum(bool(fitting(row, name)) for name in {*others, *chosen.values()})

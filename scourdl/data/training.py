@@ -71,7 +71,7 @@ def _reading(settings: dict[str, Any]) -> Reading:
         elif name in ("columns", "units", "derive", "equations"):
             if not hasattr(value, "items"):
                 raise InputError(f"data.{name} takes a name and a value: data.{name}.NAME=…")
-            value = {str(entry): str(text) for entry, text in value.items()}
+            value = {str(entry): "" if text is None else str(text) for entry, text in value.items()}
         elif name != "sheet" and value is not None:
             value = str(value)
         given[name] = value
@@ -209,7 +209,7 @@ def _summaries(sheet: Sheet) -> Array:
         if len(cells) > 2 and _SUMMARY.fullmatch(fold(cells[-1])):
             labelled = each(lambda cell: bool(_SUMMARY.fullmatch(fold(cell))), cells, bool)
             start = int(labelled.argmax())
-            if start and labelled[start:].all() and len(set(cells[start:])) == len(cells) - start:
+            if labelled[start:].all() and start > len(set(cells[start:])) == len(cells) - start:
                 found |= labelled
     return found
 

@@ -218,3 +218,8 @@ def test_any_text_gives_a_table_or_one_line(tmp_path_factory, pieces):
         assert "\n" not in str(error)
     else:
         assert np.isfinite(table.target).all()
+
+
+def test_commas_in_every_cell_are_not_the_separator(tmp_path):
+    table = read_table(csv(tmp_path, "x, m;y, m\n1,5;2,5\n3,5;4,5\n7,1;1,2\n"), target="y")
+    assert (list(table.columns["x"]), list(table.target)) == ([1.5, 3.5, 7.1], [2.5, 4.5, 1.2])

@@ -170,3 +170,11 @@ def test_one_site_needs_no_heavy_library():
     )
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert not run.stdout.strip()
+
+
+def test_a_column_mistaken_for_a_quantity_can_be_set_aside():
+    frame = pd.DataFrame([SITE | {"Length": 300}])
+    with pytest.raises(InputError, match=r"data\.columns\.pier_length=null"):
+        read_sites(frame, PIER)
+    sites = read_sites(frame, PIER, columns={"pier_length": None})
+    assert np.isnan(sites.columns["pier_length"]).all()

@@ -36,7 +36,7 @@ def test_a_problem_learns_the_quantities_that_the_file_has():
     assert names(table) == ["pier_width", "flow_depth", "velocity", "d50", "sigma_g", "nose_shape"]
     assert list(table.columns["nose_shape"]) == ["round", "circular", "", "sharp"]
     assert list(table.columns["k3"]) == [1.2] * 4
-    assert np.isnan(table.columns["angle"]).all()
+    assert np.isnan(table.columns["pier_length"]).all()
     assert table.schema.target.label("predicted") == "predicted [ft]"
     assert "Not used: 'Weather'" in said(table)
 
@@ -267,4 +267,25 @@ def test_the_usgs_workbook_reads_as_it_is(measured):
     assert f"'data.columns.pier_width={width}'" in str(refusal.value)
     field = read_table(path, problem="pier", sheet="Field Data", columns={"pier_width": width})
     assert len(field) + len(field.left_out) == 1858
-    assert np.isnan(field.columns["angle"]).all()
+    assert not (field.columns["angle"] > 0).any()
+
+
+def test_pandas_own_types_are_read():
+    frame = pd.DataFrame(
+        {
+            "count of piles": pd.array([1, None, 3], dtype="Int64"),
+            "kind": pd.Categorical(["a", None, "b"]),
+            "lined": [True, False, True],
+            "y": np.float32([3, 1, 2]),
+        },
+        index=list("xyz"),
+    )
+    columns = read_table(frame, target="y").columns
+    np.testing.assert_array_equal(columns["count of piles"], [1, np.nan, 3])
+    assert list(columns["kind"]) == ["a", "", "b"]
+    assert list(columns["lined"]) == ["true", "false", "true"]
+
+
+def test_the_measured_depth_is_the_target():
+    more = {"Scour depth (predicted) (m)": 9, "Scour depth (m), measured": 2}
+    assert list(read_table(piers("ys (ft)", **more), problem="pier").target) == [2] * 4

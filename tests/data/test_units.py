@@ -82,9 +82,7 @@ def test_in_unit():
 )
 def test_the_unit_and_its_spelling_change_nothing(metres, unit, case, form):
     written = metres / SIZES[unit]
-    headers = dict.fromkeys(("pier_width", "Flow depth", "d50", "ys"), unit) | {
-        "V": f"{unit}/s"
-    }
+    headers = dict.fromkeys(("pier_width", "Flow depth", "d50", "ys"), unit) | {"V": f"{unit}/s"}
     frame = pd.DataFrame({case(form.format(*pair)): [written] for pair in headers.items()})
     table = read_table(frame, problem="pier")
     typed = {name: f"{written!r}{case(unit)}" for name in ("pier_width", "flow_depth", "d50")}
