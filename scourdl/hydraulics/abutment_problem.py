@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from scourdl.hydraulics import abutments, melville, nchrp
+from scourdl.hydraulics import abutments, melville, nchrp, time_laws
 from scourdl.hydraulics.arrays import chosen, filled, lookup
+from scourdl.hydraulics.flow import flow_intensity
 from scourdl.hydraulics.problem import Array, Columns, Estimate, Quantity
 from scourdl.hydraulics.quantities import (
     D50,
@@ -108,13 +109,26 @@ def abutment_groups(columns: Columns) -> dict[str, Array]:
 
 
 def equilibrium_depth(columns: Columns, **form: Array) -> Array:
-    """Return the mean of Melville's and Froehlich's depths. `form` may give shape and angle."""
+    """Return a mean of Melville's and Froehlich's depths. `form` may give shape and angle."""
     wall = {name: columns[name] for name in ("abutment_length", "flow_depth", "velocity")} | form
-    envelope = abutments.melville_abutment(
-        **wall, d50=columns["d50"], sigma_g=filled(columns["sigma_g"], 1.0)
+    sigma_g = filled(columns["sigma_g"], 1.0)
+    envelope = abutments.melville_abutment(**wall, d50=columns["d50"], sigma_g=sigma_g)
+    # Froehlich's fit is for live beds: Melville's factors carry it to clear water and gravel.
+    bed = melville.bed_factors(
+        size=columns["abutment_length"], **approach(columns), sigma_g=sigma_g
     )
-    mean = (envelope + abutments.froehlich_abutment(**wall)) / 2
+    mean = 0.75 * envelope + 0.25 * bed * abutments.froehlich_abutment(**wall)
     return np.maximum(mean, FLOOR * length_scale(columns))
+
+
+def reached(columns: Columns, time: Array) -> Array:
+    """Return the share of the equilibrium by Coleman's law: all of it, if the time is a gap."""
+    wall = {name: columns[name] for name in ("abutment_length", "flow_depth", "velocity")}
+    intensity = flow_intensity(**approach(columns))
+    # The law is for clear water. A live bed is no slower than one at the threshold.
+    needed = time_laws.coleman_time(**wall, intensity=np.minimum(intensity, 1.0))
+    share = time_laws.coleman(time=time, equilibrium_time=needed, intensity=intensity)
+    return np.where(np.isnan(time), 1.0, np.maximum(share, FLOOR))
 
 
 def _form(columns: Columns) -> dict[str, Array]:
@@ -163,7 +177,7 @@ class Abutment(ScourProblem):
         return length_scale(columns)
 
     def baseline(self, columns: Columns) -> Array:
-        return equilibrium_depth(columns, **_form(columns))
+        return equilibrium_depth(columns, **_form(columns)) * reached(columns, columns["duration"])
 
     def equations(self, columns: Columns) -> dict[str, Estimate]:
         form, shape, length = _form(columns), columns["shape"], columns["abutment_length"]

@@ -11,13 +11,13 @@ from scourdl.hydraulics.abutment_problem import (
     abutment_groups,
     equilibrium_depth,
     length_scale,
+    reached,
 )
 from scourdl.hydraulics.arrays import filled
 from scourdl.hydraulics.flow import flow_intensity
 from scourdl.hydraulics.problem import Array, Columns, Estimate, Quantity
 from scourdl.hydraulics.quantities import (
     D50,
-    FLOOR,
     FLOW_DEPTH,
     SCOUR_DEPTH,
     SIGMA_G,
@@ -97,8 +97,7 @@ class AbutmentTime(ScourProblem):
         return equilibrium_depth(columns)
 
     def baseline(self, columns: Columns) -> Array:
-        share = time_laws.coleman(time=columns["time"], **_pace(columns))
-        return self.equilibrium(columns) * np.maximum(share, FLOOR)
+        return self.equilibrium(columns) * reached(columns, columns["time"])
 
     def at_rest(self, columns: Columns) -> Array:
         return super().at_rest(columns) | (columns["time"] == 0)

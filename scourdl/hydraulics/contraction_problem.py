@@ -9,7 +9,7 @@ from scourdl.hydraulics.contractions import (
     laursen_k1,
     laursen_live_bed,
 )
-from scourdl.hydraulics.flow import FINEST_D50, critical_velocity_laursen
+from scourdl.hydraulics.flow import FINEST_D50, critical_velocity_laursen, flow_intensity
 from scourdl.hydraulics.problem import Array, Columns, Estimate, Quantity
 from scourdl.hydraulics.quantities import (
     D50,
@@ -18,6 +18,8 @@ from scourdl.hydraulics.quantities import (
     SIGMA_G,
     VELOCITY,
     ScourProblem,
+    approach,
+    armouring,
     cohesion_notes,
     final_scour_depth,
     flow_groups,
@@ -116,8 +118,13 @@ class Contraction(ScourProblem):
         depth = columns["flow_depth"]
         live = laursen_live_bed(**_channel(columns), opening_depth=depth, k1=0.64)
         clear = _clear_water(columns, _approach_discharge(columns), depth)
+        # The same balance of clear water, with the logarithmic law for the critical velocity.
+        narrowing = columns["upstream_width"] / columns["contracted_width"]
+        ratio = (flow_intensity(**approach(columns)) * narrowing) ** (6 / 7)
+        logarithmic = depth * np.maximum(ratio - 1, 0.0)
+        mean = (np.minimum(live, clear) + np.minimum(live, logarithmic)) / 2
         # Flumes scour a little even where Laursen's mean depth is zero.
-        return np.minimum(live, clear) + 0.2 * depth
+        return (mean + 0.3 * depth) * armouring(columns)
 
     def equations(self, columns: Columns) -> dict[str, Estimate]:
         depth, d50 = columns["flow_depth"], columns["d50"]

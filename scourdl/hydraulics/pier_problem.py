@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from scourdl.hydraulics import melville, piers
+from scourdl.hydraulics import melville, piers, time_laws
 from scourdl.hydraulics.arrays import chosen, filled, lookup
-from scourdl.hydraulics.flow import froude_number
+from scourdl.hydraulics.flow import flow_intensity, froude_number
 from scourdl.hydraulics.problem import Array, Columns, Estimate, Quantity
 from scourdl.hydraulics.quantities import (
     D50,
@@ -15,6 +15,7 @@ from scourdl.hydraulics.quantities import (
     VELOCITY,
     ScourProblem,
     approach,
+    armouring,
     cohesion_notes,
     final_scour_depth,
     flow_groups,
@@ -87,6 +88,20 @@ def _angle(columns: Columns) -> Array:
     return piers.skew(filled(columns["angle"], 0.0), columns["nose_shape"])
 
 
+def _reached(columns: Columns, width: Array) -> Array:
+    """Return the share of the equilibrium that the duration allows: all of it, if none is given."""
+    intensity = np.maximum(flow_intensity(**approach(columns)), 0.5)  # the law ends at 0.4
+    needed = time_laws.melville_chiew_time(
+        pier_width=width,
+        flow_depth=columns["flow_depth"],
+        velocity=columns["velocity"],
+        intensity=np.minimum(intensity, 1.0),
+    )
+    time = columns["duration"]
+    share = time_laws.melville_chiew(time=time, equilibrium_time=needed, intensity=intensity)
+    return np.where(np.isnan(time), 1.0, share)
+
+
 class Pier(ScourProblem):
     """Models see the width projected normal to the flow; each equation has its own skew factor."""
 
@@ -98,6 +113,11 @@ class Pier(ScourProblem):
         "Local scour only, at a single pier in sand or gravel: add contraction scour and long-term "
         "degradation. Cohesive beds, debris, pier groups and exposed footings are not covered."
     )
+
+    def complete(self, columns: Columns, rows: int) -> dict[str, Array]:
+        # A circular pier has no skew, even to a model that was not trained on noses.
+        whole = super().complete(columns, rows)
+        return whole | {"angle": np.where(whole["nose_shape"] == "circular", 0.0, whole["angle"])}
 
     def faults(self, columns: Columns) -> dict[str, Array]:
         return {NO_LENGTH: (_angle(columns) > 0) & np.isnan(columns["pier_length"])}
@@ -132,8 +152,15 @@ class Pier(ScourProblem):
             "velocity": columns["velocity"],
             "nose_shape": chosen(columns["nose_shape"], "round"),
         }
-        mean = (piers.hec18_pier(**pier) + piers.sheppard_melville(**pier, d50=columns["d50"])) / 2
-        return np.maximum(mean, FLOOR * width)
+        site = {**pier, "d50": columns["d50"]}
+        # Froehlich's is a best fit to rivers, about half as deep as the others' envelopes.
+        mean = (
+            piers.hec18_pier(**pier)
+            + 2 * piers.sheppard_melville(**site)
+            + piers.melville_pier(**site, sigma_g=filled(columns["sigma_g"], 1.0))
+            + 2 * piers.froehlich_pier(**site)
+        ) / 5
+        return np.maximum(mean * armouring(columns) * _reached(columns, width), FLOOR * width)
 
     def equations(self, columns: Columns) -> dict[str, Estimate]:
         nose, angle = columns["nose_shape"], _angle(columns)

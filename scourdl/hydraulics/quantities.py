@@ -2,6 +2,9 @@
 
 from dataclasses import replace
 
+import numpy as np
+
+from scourdl.hydraulics.arrays import filled
 from scourdl.hydraulics.flow import flow_intensity, froude_number
 from scourdl.hydraulics.problem import Array, Columns, Problem, Quantity
 
@@ -99,6 +102,15 @@ def flow_groups(columns: Columns) -> dict[str, Array]:
     }
 
 
+def armouring(columns: Columns) -> Array:
+    """Return the baselines' allowance for a graded bed, whose coarse grains line the hole.
+
+    It is 1 up to σg = 1.4, and again from V/Vc = 2, where the flow sweeps the armour away.
+    """
+    gradation = np.maximum(filled(columns["sigma_g"], 1.0) / 1.4, 1.0)
+    return gradation ** (-0.5 * np.clip(2 - flow_intensity(**approach(columns)), 0.0, 1.0))
+
+
 def threshold_notes(columns: Columns) -> dict[str, Array]:
     """Return the note of any equation that uses the logarithmic law's critical velocity."""
     return {"d50 is outside 0.1 to 100 mm": (columns["d50"] < 1e-4) | (columns["d50"] > 0.1)}
@@ -123,6 +135,8 @@ def clear_water_notes(columns: Columns) -> dict[str, Array]:
 
 class ScourProblem(Problem):
     """A problem whose target is a depth of scour, which still water does not dig."""
+
+    anchored = True
 
     def at_rest(self, columns: Columns) -> Array:
         return columns["velocity"] == 0

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from scourdl.errors import InputError
+
 
 @dataclass(frozen=True)
 class Range:
@@ -17,6 +19,11 @@ class Range:
     high: float
     log: bool = False
     integer: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.low <= self.high or (self.log and self.low <= 0):
+            rule = "low to high, above zero" if self.log else "low to high"
+            raise InputError(f"the range [{self.low:g},{self.high:g}] must run from {rule}")
 
     def at(self, position: float) -> float:
         if self.log:

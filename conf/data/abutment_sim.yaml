@@ -1,0 +1,2 @@
+# 150 simulated abutment runs of seven studies.
+name: abutment_sim

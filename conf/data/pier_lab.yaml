@@ -1,0 +1,2 @@
+# 569 flume runs at piers: Benedict and Caldwell (2014), USGS Data Series 845.
+name: pier_lab

@@ -1,0 +1,2 @@
+# Simulated rating curves of labyrinth weirs.
+name: weir_sim

@@ -1,0 +1,3 @@
+# A random forest.
+name: forest
+_target_: scourdl.models.ForestRegressor

@@ -1,0 +1,3 @@
+# A formula found by genetic programming.
+name: genetic
+_target_: scourdl.models.GeneticRegressor

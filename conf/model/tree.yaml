@@ -1,0 +1,3 @@
+# One regression tree.
+name: tree
+_target_: scourdl.models.TreeRegressor

@@ -1,0 +1,3 @@
+# Gradient-boosted trees, by XGBoost.
+name: xgboost
+_target_: scourdl.models.XGBoostRegressor

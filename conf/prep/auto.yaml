@@ -1,0 +1,2 @@
+# physics where the table has a problem, raw otherwise.
+name: auto

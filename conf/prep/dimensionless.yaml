@@ -1,0 +1,2 @@
+# Learns the target's ratio to a length, from the dimensionless groups.
+name: dimensionless

@@ -1,0 +1,2 @@
+# Learns the target's ratio to the equations' baseline, from the dimensionless groups.
+name: physics

@@ -1,0 +1,2 @@
+# Learns the target from the table's own columns.
+name: raw

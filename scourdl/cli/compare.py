@@ -1,0 +1,52 @@
+"""`scourdl compare`."""
+
+import sys
+from typing import Any
+
+from scourdl.cli.terminal import Bar, figure, percent, say, show_table
+from scourdl.cli.train import show_table_read
+from scourdl.workflows.compare import Comparison, compare
+from scourdl.workflows.tables import from_keys
+
+COLUMNS = {
+    "n": "rows",
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "r2": "R²",
+    "rmse_rescaled": "RMSE rescaled",
+    "rmse_random_rows": "RMSE on random rows",
+    "rmse_grouped": "RMSE on whole groups",
+    "coverage": "interval covers",
+    "seconds": "seconds",
+}
+
+
+def run(keys: dict[str, Any]) -> None:
+    data, problem = keys.pop("data"), keys.pop("default_problem")
+    table, reading = from_keys(data)
+    if "path" in data and not {"problem", "target"} & reading.keys():
+        reading["problem"] = problem
+    keys.pop("case")
+    with Bar() as bar:
+        result = compare(table, progress=bar, **keys | {"out": keys["out"] or True}, **reading)
+    if result.runs:
+        show_table_read(next(iter(result.runs.values())).metrics)
+        _show_leaderboard(result)
+    say(f"Comparison folder: {result.folder}", "bold")
+    for name, reason in result.failures.items():
+        say(f"scourdl: {name} failed: {reason}", "red", stderr=True)
+    if result.failures:
+        sys.exit(1)
+
+
+def _show_leaderboard(result: Comparison) -> None:
+    board = result.leaderboard[result.leaderboard["kind"] != "failed"]
+    shown = board.assign(
+        n=board["n"].astype(int),
+        coverage=board["coverage"].astype(float).map(percent),
+        seconds=board["seconds"].map(lambda seconds: figure(seconds, 3)),
+    )
+    keys = [key for key in COLUMNS if key in shown]
+    show_table(["", *(COLUMNS[key] for key in keys)], shown[["model", *keys]].to_numpy(object))
+    say()
+    say(result.verdict)

@@ -1,0 +1,118 @@
+"""`scourdl predict`."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from scourdl.cli.terminal import SIMULATED, figure, percent, say, show_table, warn
+from scourdl.errors import InputError, unknown
+from scourdl.files import inert
+from scourdl.pipeline.model import Model
+from scourdl.workflows.predict import Answers, predict
+
+DATA_KEYS = ("path", "problem", "sheet", "columns", "units")
+
+
+def run(keys: dict[str, Any]) -> None:
+    data, site = keys.pop("data"), keys.pop("site")
+    for key in data:
+        if key not in DATA_KEYS:
+            raise unknown("key", f"data.{key}", [f"data.{name}" for name in DATA_KEYS])
+    path = data.pop("path", None)
+    if path is not None and site:
+        raise InputError(f"give data.path or one site, not both: {next(iter(site))} is not a key")
+    if path is None and not site:
+        raise InputError("give a list with data.path=FILE, or one site as in pier_width=5ft")
+    result = predict(keys.pop("from"), site or Path(path), **keys, **data)
+    if site:
+        _show_site(result)
+    else:
+        _show_list(result, printed=keys["out"] is None)
+    if keys["out"] is not None:
+        say(f"Written to {keys['out']}", "bold")
+
+
+def _show_list(result: Answers, printed: bool) -> None:
+    table = result.table
+    if printed:
+        inert(table).to_csv(sys.stdout, index=False)
+    simulated = any(model.card.simulated for model in result.models.values())
+    for text in [*[SIMULATED] * simulated, *result.warnings]:
+        say(f"Warning: {text}", "yellow", stderr=True)
+    counts = [
+        f"{len(table):,} sites",
+        f"{(table['error'] != '').sum():,} without an answer (see error)",
+    ]
+    if "in_range" in table:
+        counts.append(f"{(~table['in_range']).sum():,} out of range (see range_note)")
+    say("; ".join(counts) + ".", stderr=printed)
+
+
+def _show_site(result: Answers) -> None:
+    """Print the design equations first: they, and not the estimate, are what a design rests on."""
+    table, problem, unit = result.table, result.schema.problem, result.unit
+    warn([*[SIMULATED] * any(m.card.simulated for m in result.models.values()), *result.warnings])
+    headings = [unit.label()] if len(table) == 1 else [unit.label(t) for t in table[problem.clock]]
+
+    def values(name: str) -> list[Any]:
+        return table[unit.label(name)].tolist()
+
+    if result.equations:
+        rows = [
+            [name, *values(name), "design" if estimate.design else "", estimate.source]
+            for name, estimate in result.equations.items()
+        ]
+        show_table(["equation", *headings, "", "source"], rows)
+        say()
+    for name, estimate in result.equations.items():
+        steps = {step: table[f"{name}.{step}"].iloc[0] for step in estimate.workings}
+        shown = [f"{step} {_working(value)}" for step, value in steps.items() if pd.notna(value)]
+        if shown:
+            say(f"{name}: {', '.join(shown)}")
+    for title, column in (("Assumed", "assumed"), ("Notes", "answer_note")):
+        if texts := _sentences(table, column):
+            say(f"{title}: {texts}.", "dim")
+    if result.models:
+        say()
+    for name, model in result.models.items():
+        prefix = f"{name}." if len(result.models) > 1 else ""
+        interval, upper = (100 * level for level in vars(model.bounds.levels).values())
+        ends = zip(values(f"{prefix}lower"), values(f"{prefix}upper"), strict=True)
+        rows = [
+            ["estimate", *values(f"{prefix}predicted")],
+            [f"{interval:g}% interval", *(f"{figure(a, 3)} to {figure(b, 3)}" for a, b in ends)],
+            [f"{upper:g}% upper bound", *values(f"{prefix}upper_bound")],
+        ]
+        show_table([f"{name} on {model.card.table}", *headings], rows)
+        if note := _sentences(table, f"{prefix}range_note"):
+            say(f"OUT OF RANGE: {note}.", "bold red")
+        _show_card(model)
+        say()
+    if result.models and problem.anchored:
+        say(
+            "The estimate is no design depth. The upper bound is empirical, holds for each "
+            "structure and not for all of a list at once, and does not replace the design code."
+        )
+    if problem.caveat:
+        say(problem.caveat)
+
+
+def _show_card(model: Model) -> None:
+    card, scores = model.card, model.card.held_out
+    rmse = f"{figure(scores['rmse'], 3)} {model.schema.target.unit}".strip()
+    share = scores["upper_bound_coverage"]
+    covered = f"; the upper bound covered {percent(share)}" if isinstance(share, float) else ""
+    say(f"On {card.rows:,} rows, holding out {card.split}: RMSE {rmse}{covered}.", "dim")
+    for line in filter(None, [*card.limits, card.credit]):
+        say(line, "dim")
+
+
+def _working(value: Any) -> str:
+    return figure(value) if isinstance(value, float) else "governs" if value else "does not govern"
+
+
+def _sentences(table: pd.DataFrame, column: str) -> str:
+    cells = table.get(column, ())
+    return "; ".join(dict.fromkeys(part for cell in cells for part in cell.split("; ") if part))

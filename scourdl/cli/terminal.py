@@ -1,0 +1,99 @@
+"""Printing. Whatever comes from a user's file is printed as text, never as markup."""
+
+import re
+from collections.abc import Iterable, Sequence
+from math import isnan
+from typing import Any
+
+from rich import box, progress
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from scourdl.evaluation.progress import Progress
+
+SIMULATED = "SIMULATED data: these figures support no claim of accuracy."
+
+
+def say(text: str = "", style: str = "", *, stderr: bool = False) -> None:
+    Console(stderr=stderr, soft_wrap=True).print(_plain(text), style=style or None)
+
+
+def warn(texts: Iterable[str]) -> None:
+    for text in texts:
+        say(f"Warning: {text}", "yellow")
+
+
+def show_table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Print a table whose first column is text. Numbers get four figures."""
+    cells = [[cell if isinstance(cell, str) else figure(cell) for cell in row] for row in rows]
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for position, heading in enumerate(headings):
+        wordy = position == 0 or any(len(row[position]) > 12 for row in cells)
+        table.add_column(_plain(heading), justify="left" if wordy else "right", overflow="fold")
+    for row in cells:
+        table.add_row(*map(_plain, row))
+    console = Console()
+    if not console.is_terminal:
+        console.width = 160  # a log has no edge to fold at
+    console.print(table)
+
+
+def figure(value: Any, digits: int = 4) -> str:
+    """
+    >>> figure(0.0123456), figure(12345), figure(2.5), figure(None)
+    ('0.01235', '12345', '2.500', '')
+    """
+    if value is None or isnan(value):
+        return ""
+    return str(value) if isinstance(value, int) else f"{value:#.{digits}g}".removesuffix(".")
+
+
+def percent(share: float | None) -> str:
+    return "" if share is None or isnan(share) else f"{share:.1%}"
+
+
+class Bar(Progress):
+    """A progress bar with the time left, on standard error."""
+
+    def __init__(self) -> None:
+        console = Console(stderr=True)
+        self.display = progress.Progress(
+            progress.TextColumn("{task.description}", markup=False),
+            progress.BarColumn(),
+            progress.MofNCompleteColumn(),
+            progress.TimeElapsedColumn(),
+            progress.TimeRemainingColumn(),
+            console=console,
+            transient=True,
+            disable=not console.is_terminal,
+            speed_estimate_period=3600,  # stacks finish in bursts
+        )
+        self.task = self.display.add_task("reading", total=None)
+
+    def __enter__(self) -> "Bar":
+        self.display.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if not self.display.disable:
+            self.display.stop()
+
+    def start(self, label: str, fits: int, at_most: bool = False) -> None:
+        text = f"{label}: {'at most ' * at_most}{fits:,} fits"
+        self.display.console.print(_plain(text), style="dim")
+        self._begin(label, fits)
+
+    def advance(self, fits: int) -> None:
+        self.display.advance(self.task, fits)
+
+    def note(self, text: str) -> None:
+        self._begin(text, None)
+
+    def _begin(self, label: str, total: int | None) -> None:
+        self.display.remove_task(self.task)
+        self.task = self.display.add_task(label, total=total)
+
+
+def _plain(text: str) -> Text:
+    return Text(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text))  # no cell may steer the terminal

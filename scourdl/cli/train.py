@@ -1,0 +1,91 @@
+"""`scourdl train`."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from scourdl.cli.terminal import SIMULATED, Bar, figure, percent, say, show_table, warn
+from scourdl.evaluation.result import Run
+from scourdl.workflows.folder import read_config
+from scourdl.workflows.tables import from_keys
+from scourdl.workflows.train import train
+
+
+def run(keys: dict[str, Any]) -> None:
+    earlier = None
+    if (source := keys.pop("from")) is not None:
+        earlier = read_config(Path(source))
+        keys |= {key: value for key, value in earlier.items() if key != "resolved"}
+    table, reading = from_keys(keys.pop("data"))
+    with Bar() as bar:
+        result = train(table, progress=bar, **keys | {"out": keys["out"] or True}, **reading)
+    if earlier and earlier["resolved"]["table_sha256"] != result.config["resolved"]["table_sha256"]:
+        warn([f"the table has changed since the run in {source}."])
+    show_table_read(result.metrics)
+    _show_scores(result)
+    say(f"Run folder: {result.folder}", "bold")
+
+
+def show_table_read(metrics: dict[str, Any]) -> None:
+    """Print the warnings, what was read, and how rows were held out."""
+    warn([*[SIMULATED] * metrics["simulated"], *metrics["warnings"]])
+    unit = f" [{metrics['unit']}]" if metrics["unit"] else ""
+    say(f"{metrics['table']}: {metrics['rows']:,} rows, target {metrics['target']}{unit}", "bold")
+    for note in filter(None, [metrics["credit"], *metrics["notes"]]):
+        say(note, "dim")
+    reasons = defaultdict(list)
+    for row, reason in metrics["left_out"].items():
+        reasons[f"Left out, {reason}"].append(row)
+    if metrics["outliers_removed"]:
+        reasons["Not trained on, as outliers"] = metrics["outliers_removed"]
+    for reason, rows in reasons.items():
+        listed = ", ".join(map(str, rows[:8])) + (", … (all in metrics.json)" if rows[8:] else "")
+        say(f"{reason} ({len(rows):,}): row {listed}")
+    say(f"Held out: {metrics['split']}.")
+    say()
+
+
+def _show_scores(result: Run) -> None:
+    metrics, held = result.metrics, result.metrics["held_out"]
+    plain = ("n", "rmse", "mae", "r2")
+    rows = [[f"{result.name}, held out", *(held[key] for key in plain), None]]
+    rows.append([f"{result.name}, training rows", *(metrics["train"][key] for key in plain), None])
+    remarks = []
+    for name, scores in metrics["equations"].items():
+        if not scores["n"]:
+            remarks.append(f"{name} is blank: {scores['blank'] or 'it has no value'}.")
+            continue
+        rows.append([name, *(scores[key] for key in plain), scores["rescaled"]["rmse"]])
+        if scores["n"] < held["n"]:
+            rmse = figure(scores["model_on_same_rows"]["rmse"])
+            remarks.append(
+                f"On the {scores['n']} rows that {name} covers, the model's RMSE is {rmse}."
+            )
+    headings = ["", "rows", "RMSE", "MAE", "R²", "RMSE rescaled"][: 6 if rows[2:] else 5]
+    show_table(headings, [row[: len(headings)] for row in rows])
+    for remark in remarks:
+        say(remark, "dim")
+    say()
+    levels = result.model.bounds.levels
+    if held["coverage"] is not None:
+        worst = (
+            f" ({percent(held['worst_study_coverage'])} in {held['worst_study']}, the worst group)"
+        )
+        covers = (
+            f"The {100 * levels.interval:g}% interval covers {percent(held['coverage'])} of rows"
+        )
+        say(f"{covers}{worst if held['worst_study'] else ''}.")
+    bounds = {f"The {100 * levels.upper:g}% upper bound": held}
+    bounds |= dict([(n, s) for n, s in metrics["equations"].items() if s["design"] and s["n"]][:1])
+    for name, scores in bounds.items():
+        if (share := scores["upper_bound_coverage"]) is not None:
+            excess = f"{figure(scores['upper_bound_excess'], 3)} {metrics['unit']}".strip()
+            say(f"{name} covers {percent(share)} of rows, with a mean excess of {excess}.")
+    if result.name == "auto":
+        shares = (f"{name} {member['weight']:.2f}" for name, member in metrics["members"].items())
+        say(f"Weights: {'; '.join(shares)}.")
+    elif result.trials is not None:
+        (member,) = metrics["members"].values()
+        searched = {name: member["hyperparameters"][name] for name in result.trials.columns[3:]}
+        values = (f"{k}={figure(v) if isinstance(v, float) else v}" for k, v in searched.items())
+        say(f"Chosen: {' '.join(values)}")

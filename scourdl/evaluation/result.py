@@ -1,0 +1,182 @@
+"""What an evaluation found, in the user's units: the content of a run's folder."""
+
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scourdl.data.table import Table
+from scourdl.evaluation.engine import Evaluation
+from scourdl.hydraulics.problem import Array, Estimate
+from scourdl.pipeline import answers
+from scourdl.pipeline.model import Card, Model
+from scourdl.pipeline.preparation import View
+from scourdl.scoring.coverage import bound_scores, interval_scores
+from scourdl.scoring.metrics import r_factor, score
+from scourdl.scoring.splits import Fold
+
+CARD_SCORES = ("rmse", "mae", "r2", "coverage", "upper_bound_coverage")
+
+
+@dataclass(frozen=True)
+class Run:
+    name: str
+    model: Model = field(repr=False)  # refitted on all rows
+    metrics: dict[str, Any] = field(repr=False)  # metrics.json
+    predictions: pd.DataFrame = field(repr=False)  # predictions.csv
+    config: dict[str, Any] = field(repr=False)  # config.yaml
+    trials: pd.DataFrame | None = field(default=None, repr=False)  # trials.csv
+    folder: Path | None = None
+
+    def column(self, name: str) -> Array:
+        """Return a column of the predictions that has the target's unit, such as "observed"."""
+        return self.predictions[self.model.schema.target.label(name)].to_numpy(float)
+
+    def predict(self, sites: pd.DataFrame | str | Path, **settings: Any) -> pd.DataFrame:
+        return self.model.predict(sites, **settings)
+
+
+def summarise(name: str, table: Table, evaluation: Evaluation, config: dict[str, Any]) -> Run:
+    nesting, final, unit = evaluation.nesting, evaluation.final, table.schema.target
+    fold, values, range_notes = _held_out(table, evaluation)
+    held = fold >= 0
+    equations = answers.estimates(table.schema, table.columns, table.equations)
+    assumed, notes = answers.remarks(equations)
+    remarks = {"range_note": range_notes, "assumed": assumed, "answer_note": notes}
+    texts = {title: answers.sentences(text, len(table)) for title, text in remarks.items()}
+    frame = pd.DataFrame(
+        {
+            "row": table.rows,
+            "fold": fold,
+            **answers.in_unit({"observed": table.target, **values}, unit),
+            "in_range": texts["range_note"] == "",
+            **answers.in_unit({key: e.value for key, e in equations.items()}, unit),
+            **texts,
+            **({} if table.groups is None else {"group": table.groups}),
+            **({"simulated": True} if table.simulated else {}),
+        }
+    )[held].reset_index(drop=True)
+
+    target = table.target / unit.factor
+    observed, shown = target[held], {key: x[held] / unit.factor for key, x in values.items()}
+    groups = None if table.groups is None else table.groups[held]
+    held_out = {
+        **score(observed, shown["predicted"]),
+        **r_factor(observed, shown["predicted"], seed=0),
+        **interval_scores(observed, shown["lower"], shown["upper"], groups),
+        **bound_scores(observed, shown["upper_bound"]),
+        "in_range": float(frame["in_range"].mean()),
+    }
+    # A single split reports its own training rows, as the published studies do.
+    trained = evaluation.outer[0] if nesting.single else final
+    fitted = trained.blend.predict(table.columns) / unit.factor
+    shortfalls = {text for f in (*evaluation.outer, final) for text in f.bounds.shortfalls()}
+    metrics = {
+        "model": name,
+        "table": table.name,
+        "simulated": table.simulated,
+        "credit": table.credit,
+        "problem": table.schema.problem_name,
+        "target": unit.name,
+        "unit": unit.unit,
+        "rows": len(table),
+        "split": nesting.description,
+        "grouped": nesting.grouped,
+        "warnings": [*table.warnings, *sorted(shortfalls)],
+        "notes": list(table.notes),
+        "left_out": {str(row): reason for row, reason in table.left_out.items()},
+        "outliers_removed": table.rows[final.outliers].tolist(),
+        "held_out": held_out,
+        "train": score(target[trained.fold.train], fitted[trained.fold.train]),
+        "equations": {
+            key: _equation_scores(estimate, table, nesting.outer, values["predicted"])
+            for key, estimate in equations.items()
+        },
+        "groups": {} if groups is None else _group_scores(observed, shown, groups),
+        "members": {
+            pipeline.recipe.name: {
+                "weight": weight,
+                "inputs": [term.label for term in pipeline.preparation.terms],
+                "hyperparameters": pipeline.recipe.params,
+            }
+            for weight, pipeline in zip(final.blend.weights, final.blend.pipelines, strict=True)
+        },
+    }
+    scores = {key: held_out[key] for key in CARD_SCORES}
+    card = Card(
+        name,
+        table.name,
+        len(table),
+        nesting.description,
+        scores,
+        table.simulated,
+        version("scourdl"),
+        table.credit,
+    )
+    return Run(name, Model(final.blend, final.ranges, final.bounds, card), metrics, frame, config)
+
+
+def _held_out(
+    table: Table, evaluation: Evaluation
+) -> tuple[Array, dict[str, Array], dict[str, Array]]:
+    """Return, for all rows: the fold (-1 if never held out), estimate and bounds, range notes."""
+    view = View(table.schema, table.columns)
+    at_rest = np.broadcast_to(view["at_rest"], len(table))
+    fold = np.full(len(table), -1)
+    values: dict[str, Array] = {}
+    notes: dict[str, Array] = {}
+    for number, fitted in enumerate(evaluation.outer):
+        rows = fitted.fold.test
+        fold[rows] = number
+        distance, outside = fitted.ranges.beyond(view)
+        bounds = fitted.bounds.around(fitted.predicted, distance[rows], at_rest[rows])
+        for key, column in {"predicted": fitted.predicted, **bounds}.items():
+            values.setdefault(key, np.full(len(table), np.nan))[rows] = column
+        for text, concerned in outside.items():
+            notes[text] = notes.get(text, False) | (concerned & rows)
+    return fold, values, notes
+
+
+def _equation_scores(
+    estimate: Estimate, table: Table, folds: tuple[Fold, ...], predicted: Array
+) -> dict[str, Any]:
+    """Score an equation on the held-out rows that it has a figure for, and the model on those."""
+    factor = table.schema.target.factor
+    value, observed, predicted = estimate.value / factor, table.target / factor, predicted / factor
+    has = ~np.isnan(value)
+    rescaled = np.full(len(table), np.nan)
+    for fold in folds:
+        train = fold.train & has
+        square = value[train] @ value[train]
+        gain = value[train] @ observed[train] / square if square > 0 else 1.0
+        rescaled[fold.test] = gain * value[fold.test]
+    rows = has & ~np.isnan(predicted)
+    about = {"design": estimate.design, "source": estimate.source}
+    if not rows.any():
+        reasons = [text for text, concerned in estimate.notes.items() if np.any(concerned)]
+        return {"n": 0, "rmse": None, "blank": "; ".join(reasons), **about}
+    return {
+        **score(observed[rows], value[rows]),
+        **bound_scores(observed[rows], value[rows]),
+        "rescaled": score(observed[rows], rescaled[rows]),
+        "model_on_same_rows": score(observed[rows], predicted[rows]),
+        **about,
+    }
+
+
+def _group_scores(observed: Array, shown: dict[str, Array], groups: Array) -> dict[str, Any]:
+    error = shown["predicted"] - observed
+    inside = (shown["lower"] <= observed) & (observed <= shown["upper"])
+    rows = pd.DataFrame(
+        {
+            "rmse": error**2,
+            "bias": error,
+            "coverage": np.where(np.isnan(shown["lower"]), np.nan, inside),
+        }
+    ).groupby(groups, sort=False)
+    scores = rows.mean().assign(rmse=lambda means: np.sqrt(means["rmse"]), n=rows.size())
+    result: dict[str, Any] = scores.astype(object).where(scores.notna(), None).to_dict("index")
+    return result

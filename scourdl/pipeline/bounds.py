@@ -1,0 +1,100 @@
+"""Intervals and upper bounds, from the residuals of rows that a model had not seen."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scourdl.errors import InputError
+from scourdl.hydraulics.problem import Array
+from scourdl.scoring.splits import balance
+
+# Residuals are kept as quantiles at these probabilities, so levels can be set at prediction too.
+PROBABILITIES = np.linspace(0, 1, 401)
+GROWTH = 0.5  # the spread grows by this share for each unit of distance beyond the ranges
+
+
+@dataclass(frozen=True)
+class Levels:
+    """The `bounds.*` settings."""
+
+    interval: float = 0.9
+    upper: float = 0.95
+
+    def __post_init__(self) -> None:
+        for name in ("interval", "upper"):
+            if not 0.5 <= getattr(self, name) <= 0.995:
+                raise InputError(f"bounds.{name} must be from 0.5 to 0.995")
+
+
+@dataclass(frozen=True)
+class Bounds:
+    levels: Levels
+    quantiles: tuple[float, ...]  # of residual / spread
+    rows: int  # how many residuals there were
+    typical: float | None  # the median prediction; None where the target takes either sign
+
+    @classmethod
+    def calibrate(
+        cls,
+        levels: Levels,
+        observed: Array,
+        predicted: Array,
+        distance: Array,
+        groups: Array | None,
+    ) -> "Bounds":
+        positive = observed.min() >= 0 and np.median(predicted) > 0
+        typical = float(np.median(predicted)) if positive else None
+        scores = (observed - predicted) / _spread(predicted, distance, typical)
+        order = np.argsort(scores)
+        weight = balance(groups, len(scores))[order]
+        # With equal weights the k-th score stands at k / (n + 1), as in conformal prediction.
+        position = (np.cumsum(weight) - weight / 2 + 0.5) / (len(scores) + 1)
+        quantiles = np.interp(PROBABILITIES, position, scores[order])
+        return cls(levels, tuple(quantiles.tolist()), len(scores), typical)
+
+    def around(self, predicted: Array, distance: Array, at_rest: Array | bool) -> dict[str, Array]:
+        """Return `lower`, `upper` and `upper_bound`: NaN where there were too few residuals."""
+        spread = np.where(at_rest, 0.0, _spread(predicted, distance, self.typical))
+        tail = (1 - self.levels.interval) / 2
+        # A bound never crosses the prediction, however biased the residuals were.
+        lower = predicted + np.minimum(self._quantile(tail), 0) * spread
+        return {
+            "lower": lower if self.typical is None else np.maximum(lower, np.minimum(predicted, 0)),
+            "upper": predicted + np.maximum(self._quantile(1 - tail), 0) * spread,
+            "upper_bound": predicted + np.maximum(self._quantile(self.levels.upper), 0) * spread,
+        }
+
+    def shortfalls(self) -> list[str]:
+        """Say which levels the residuals are too few for."""
+        wanted = {
+            f"a {self.levels.interval:.1%} interval": (1 + self.levels.interval) / 2,
+            f"a {self.levels.upper:.1%} upper bound": self.levels.upper,
+        }
+        return [
+            f"too few rows for {what.replace('.0%', '%')}, which needs {_rows_needed(probability)}"
+            for what, probability in wanted.items()
+            if self.rows < _rows_needed(probability)
+        ]
+
+    def _quantile(self, probability: float) -> float:
+        if self.rows < _rows_needed(probability):
+            return np.nan
+        return float(np.interp(probability, PROBABILITIES, self.quantiles))
+
+
+def _rows_needed(probability: float) -> int:
+    """
+    >>> _rows_needed(0.95), _rows_needed(0.05)
+    (19, 19)
+    """
+    return int(np.ceil(1 / min(probability, 1 - probability) - 1 - 1e-9))
+
+
+def _spread(predicted: Array, distance: Array, typical: float | None) -> Array:
+    """Return the scale of the error: it grows with the prediction, and beyond the ranges."""
+    growth = 1 + GROWTH * distance
+    if typical is None:
+        return growth
+    # The floor keeps an interval open where the model predicts next to nothing.
+    size = np.maximum(predicted, 0) + 0.1 * typical
+    return np.sqrt(size) * np.sqrt(size + typical) * growth

@@ -1,0 +1,182 @@
+"""Which rows are held out: the outer folds, and the inner folds of each one's training rows."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from scourdl.data.table import Table
+from scourdl.errors import InputError, unknown
+from scourdl.hydraulics.problem import Array
+
+FEWEST_ROWS = 8
+FEWEST_FOLDS = 4  # leaving out a pair of folds must leave two to train on
+
+
+@dataclass(frozen=True)
+class Split:
+    """The `split.*` settings."""
+
+    name: Literal["auto", "kfold", "holdout", "extrapolate"] = "auto"
+    folds: int = 5  # outer folds, or the inner folds of a single split
+    test: float = 0.2  # the share of rows that a single split holds out
+    grouped: bool = True
+    column: str | None = None
+    above: float | None = None  # in the unit of the user's column
+
+    def __post_init__(self) -> None:
+        if not 2 <= self.folds <= 50:
+            raise InputError("split.folds must be from 2 to 50")
+        if not 0 < self.test < 1:
+            raise InputError("split.test must be a share between 0 and 1, such as 0.2")
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Masks over the table's rows. The inner folds' test rows make up `train`."""
+
+    train: Array
+    test: Array
+    inner: tuple["Fold", ...] = ()
+
+
+@dataclass(frozen=True)
+class Nesting:
+    outer: tuple[Fold, ...]
+    description: str
+    grouped: bool  # whether no group has rows on both sides of a split
+
+    @property
+    def single(self) -> bool:
+        return len(self.outer) == 1
+
+    @property
+    def final(self) -> Fold:
+        """All rows, with the folds that choose the saved model's settings."""
+        everything = np.ones_like(self.outer[0].train)
+        return Fold(everything, ~everything, self.outer[0].inner if self.single else self.outer)
+
+
+def nest(table: Table, split: Split, seed: int) -> Nesting:
+    """Divide a table's rows. No target value has a say."""
+    if len(table) < FEWEST_ROWS:
+        raise InputError(
+            f"{len(table)} rows are too few to validate a model: {FEWEST_ROWS} at least"
+        )
+    rng = np.random.default_rng(seed)
+    groups = table.groups if split.grouped and split.name != "kfold" else None
+    units, kind = _units(groups, len(table))
+    how = f"whole groups of {table.group_name!r}" if kind else "random rows"
+    if groups is not None and not kind:
+        how += f" ({table.group_name!r} has fewer than {FEWEST_FOLDS} groups)"
+
+    if split.name == "extrapolate":
+        labels, description = _largest(table, split)
+    elif split.name == "holdout":
+        labels = _holdout(units, split.test, rng)
+        description = f"one split of {how}, {np.mean(labels == 0):.0%} of rows held out"
+    elif table.folds is not None and split.name == "auto":
+        labels = table.folds
+        description = f"the table's {labels.max() + 1} ready-made folds"
+        if table.groups is not None:
+            intact = _keeps_groups(table.groups, labels)
+            description += f", which {'hold out whole' if intact else 'divide the'} groups"
+            description += f" of {table.group_name!r}"
+    else:
+        labels = _deal(units, split.folds, rng)
+        description = f"{labels.max() + 1} folds of {how}"
+
+    outer = []
+    for fold in _folds(labels, np.ones(len(table), bool)):
+        if fold.train.sum() < 3:
+            raise InputError(f"holding out {description} leaves too few rows to train on")
+        inner_labels = labels.copy()
+        if labels.max() + 1 < FEWEST_FOLDS:
+            inner_groups = None if groups is None else groups[fold.train]
+            inner_units, _ = _units(inner_groups, int(fold.train.sum()))
+            inner_labels[fold.train] = _deal(inner_units, max(split.folds, 3), rng)
+        outer.append(Fold(fold.train, fold.test, _folds(inner_labels, fold.train)))
+    grouped = table.groups is not None and _keeps_groups(table.groups, labels)
+    return Nesting(tuple(outer), description, grouped)
+
+
+def balance(groups: Array | None, rows: int, power: float = 0.5) -> Array:
+    """Return row weights of mean 1, in proportion to (the size of the row's group)^-power.
+
+    >>> balance(np.array([0, 1, 1, 1]), 4, power=1).round(2)
+    array([2.  , 0.67, 0.67, 0.67])
+    """
+    if groups is None:
+        return np.ones(rows)
+    _, member, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    weight = sizes[member] ** -float(power)
+    return weight / weight.mean()
+
+
+def group_codes(groups: Array) -> Array:
+    """Number the groups in order of appearance, so that renaming one changes nothing."""
+    codes: dict[object, int] = {}
+    return np.array([codes.setdefault(group, len(codes)) for group in groups])
+
+
+def _units(groups: Array | None, rows: int) -> tuple[Array, bool]:
+    """Return what is dealt into folds, and whether that is groups and not rows."""
+    if groups is not None and (codes := group_codes(groups)).max() + 1 >= FEWEST_FOLDS:
+        return codes, True
+    return np.arange(rows), False
+
+
+def _deal(units: Array, folds: int, rng: np.random.Generator) -> Array:
+    """Give each unit to the emptiest fold, the larger units mostly first."""
+    sizes = np.bincount(units)
+    filled = [0] * min(folds, len(sizes))
+    fold_of = np.empty(len(sizes), int)
+    for unit in np.argsort(-sizes * rng.uniform(0.25, 1, len(sizes))):
+        fold_of[unit] = emptiest = filled.index(min(filled))
+        filled[emptiest] += sizes[unit]
+    return fold_of[units]
+
+
+def _holdout(units: Array, share: float, rng: np.random.Generator) -> Array:
+    """Label held-out rows 0 and training rows -1."""
+    sizes = np.bincount(units)
+    wanted = max(1, round(share * len(units)))
+    label_of = np.full(len(sizes), -1)
+    for unit in rng.permutation(len(sizes)):
+        if sizes[unit] < 2 * wanted:  # taking it brings the count nearer
+            label_of[unit] = 0
+            wanted -= sizes[unit]
+    if label_of.max() < 0:
+        label_of[sizes.argmin()] = 0
+    return label_of[units]
+
+
+def _largest(table: Table, split: Split) -> tuple[Array, str]:
+    name = split.column or table.schema.problem.size
+    if name is None:
+        raise InputError("split=extrapolate needs split.column, the input to extrapolate along")
+    numbers = [c for c in table.schema.features if not c.text]
+    spellings = {spelling: c for c in numbers for spelling in (c.header, c.name)}
+    if name not in spellings:
+        raise unknown("split.column", name, spellings)
+    column = spellings[name]
+    values = table.columns[column.name] / column.factor
+    above = split.above
+    if above is None:
+        above = float(np.nanquantile(values, 1 - split.test, method="lower"))
+        if above == np.nanmax(values):
+            above = float(values[values < above].max(initial=np.nanmin(values)))
+    held_out = values > above + 1e-9 * abs(above)  # a value equal but for rounding stays in
+    description = f"the rows with {column.name} above {above:g} {column.unit}".strip()
+    if not held_out.any():
+        raise InputError(f"split=extrapolate finds none of {description}; set split.above lower")
+    return np.where(held_out, 0, -1), description
+
+
+def _folds(labels: Array, within: Array) -> tuple[Fold, ...]:
+    present = np.unique(labels[within & (labels >= 0)])
+    return tuple(Fold(within & (labels != k), within & (labels == k)) for k in present)
+
+
+def _keeps_groups(groups: Array, labels: Array) -> bool:
+    return len(set(zip(groups, labels, strict=True))) == len(set(groups))

@@ -1,0 +1,48 @@
+"""Opening the table that a workflow is given, and recording how it was opened."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from scourdl.data import NAMES, named_table, read_table
+from scourdl.data.table import Reading, Table
+from scourdl.errors import InputError, unknown
+
+Source = Table | pd.DataFrame | Path | str  # a text is a data set's name, or else a path
+
+
+def open_table(source: Source, reading: Mapping[str, Any]) -> tuple[Table, dict[str, Any]]:
+    """Return the table, and the `data` keys that would open it again."""
+    known = [entry.name for entry in fields(Reading)]
+    for key in reading:
+        if key not in known:
+            raise unknown("key", f"data.{key}", [f"data.{name}" for name in ("path", *known)])
+    # Only `group` tells None (no groups) from a key that was not given.
+    reading = {key: value for key, value in reading.items() if value is not None or key == "group"}
+    keys = {key: list(v) if isinstance(v, tuple) else v for key, v in reading.items()}
+    if isinstance(source, Table):
+        if reading:
+            raise InputError(f"the table is already read; give {next(iter(reading))} to read_table")
+        return source, {}
+    if isinstance(source, str) and source in NAMES:
+        return named_table(source, **reading), {"name": source, **keys}
+    table = read_table(source, **reading)
+    place = (
+        {}
+        if isinstance(source, pd.DataFrame)
+        else {"path": str(Path(source).expanduser().resolve())}
+    )
+    return table, place | keys
+
+
+def from_keys(data: Mapping[str, Any]) -> tuple[Source, dict[str, Any]]:
+    """Split the `data` keys into the source and how to read it. A path replaces a name."""
+    reading = {key: value for key, value in data.items() if key not in ("name", "path")}
+    if data.get("path") is not None:
+        return Path(data["path"]), reading
+    if data.get("name") is None:
+        raise InputError("the run was given its table in Python; name a file with data.path")
+    return data["name"], reading

@@ -1,0 +1,8 @@
+"""The same as `scourdl compare`."""
+
+import sys
+
+from scourdl.cli import main
+
+if __name__ == "__main__":
+    sys.exit(main(["compare", *sys.argv[1:]]))

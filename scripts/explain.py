@@ -1,0 +1,8 @@
+"""The same as `scourdl explain`."""
+
+import sys
+
+from scourdl.cli import main
+
+if __name__ == "__main__":
+    sys.exit(main(["explain", *sys.argv[1:]]))
