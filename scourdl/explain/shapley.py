@@ -58,7 +58,7 @@ def _exact(inputs: int) -> tuple[Array, Array]:
 
 
 def _sampled(inputs: int, seed: int) -> tuple[Array, Array]:
-    """Add the inputs one by one in random orders, each also reversed: exact for pairwise effects."""
+    """Add the inputs in random orders, each also reversed: exact for pairwise effects."""
     rng = np.random.default_rng(seed)
     turns = np.array([rng.permutation(inputs) for _ in range(_pairs(inputs))])
     turns = np.concatenate([turns, inputs - 1 - turns])[:, None, :]
