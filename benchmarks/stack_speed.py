@@ -2,9 +2,10 @@
 
     python benchmarks/stack_speed.py
 
-Each side fits every model of a list and predicts its held-out rows. Nothing stops early. Only the
-stack also scores validation rows after each epoch. A peer's fits take the same time each, so the
-slowest peers are timed on an even sample of the list, and the table says on how many.
+Each side fits every model of a list and predicts 100 new rows with each. Nothing stops early. Only
+the stack also scores rows after each epoch. Our TabNet fixes its batch norms halfway through these
+fits, which makes its later steps cheaper. A peer fits one model at a time, so the slowest peers
+are timed on an even sample of the list, and the table says on how many.
 """
 
 import time
@@ -32,7 +33,8 @@ FOLDS = 5
 MLP = {"max_epochs": 50, "patience": 50, "validation_fraction": 0.0, "accelerator": "cpu"}
 TABNET = MLP | {"max_epochs": 30}
 
-Peer = Callable[[Any, Array, Array, Array], Array]  # (settings, x, y, new x) -> predictions
+Predict = Callable[[Array], Array]
+Peer = Callable[[Any, Array, Array], Predict]  # fits x and y with our estimator's settings
 
 
 def table(rows: int, seed: int) -> tuple[Array, Array]:
@@ -43,7 +45,7 @@ def table(rows: int, seed: int) -> tuple[Array, Array]:
     return x, (y - y.mean()) / y.std()
 
 
-def pytorch_tabnet(model: Any, x: Array, y: Array, new: Array) -> Array:
+def pytorch_tabnet(model: Any, x: Array, y: Array) -> Predict:
     peer = PeerTabNet(
         n_d=model.width,
         n_a=model.width,
@@ -59,10 +61,10 @@ def pytorch_tabnet(model: Any, x: Array, y: Array, new: Array) -> Array:
     )
     batch = model.batch(len(x))
     peer.fit(x, y[:, None], max_epochs=model.max_epochs, batch_size=batch, compute_importance=False)
-    return peer.predict(new)[:, 0]
+    return lambda new: peer.predict(new)[:, 0]
 
 
-def scikit_learn(model: Any, x: Array, y: Array, new: Array) -> Array:
+def scikit_learn(model: Any, x: Array, y: Array) -> Predict:
     peer = PeerMLP(
         hidden_layer_sizes=[model.hidden_units] * model.layers,
         batch_size=model.batch(len(x)),
@@ -72,7 +74,7 @@ def scikit_learn(model: Any, x: Array, y: Array, new: Array) -> Array:
         n_iter_no_change=model.max_epochs,
         random_state=model.random_state,
     )
-    return peer.fit(x, y).predict(new)
+    return peer.fit(x, y).predict
 
 
 class PlainMLP(LightningModule):
@@ -93,7 +95,7 @@ class PlainMLP(LightningModule):
         return torch.optim.AdamW(self.parameters(), **self.settings)
 
 
-def one_trainer(model: Any, x: Array, y: Array, new: Array) -> Array:
+def one_trainer(model: Any, x: Array, y: Array) -> Predict:
     torch.manual_seed(model.random_state)
     module = PlainMLP(model)
     rows = TensorDataset(torch.tensor(x).float(), torch.tensor(y).float())
@@ -105,10 +107,10 @@ def one_trainer(model: Any, x: Array, y: Array, new: Array) -> Array:
         enable_progress_bar=False,
         enable_model_summary=False,
     ).fit(module, DataLoader(rows, batch_size=model.batch(len(x)), shuffle=True))
-    return module.net(torch.tensor(new).float()).detach().numpy()
+    return lambda new: module.net(torch.tensor(new).float()).detach().numpy()
 
 
-def numpy_solve(model: Any, x: Array, y: Array, new: Array) -> Array:
+def numpy_solve(model: Any, x: Array, y: Array) -> Predict:
     rng = np.random.default_rng(model.random_state)
     spread, activate = model.weight_scale * 3**0.5, ACTIVATIONS[model.activation][0]
     weights = rng.uniform(-spread, spread, (model.hidden_units, FEATURES)).T / FEATURES**0.5
@@ -118,7 +120,7 @@ def numpy_solve(model: Any, x: Array, y: Array, new: Array) -> Array:
     hidden -= mean
     gram = hidden.T @ hidden + model.ridge * np.eye(model.hidden_units)
     readout = np.linalg.solve(gram, hidden.T @ (y - y.mean()))
-    return (activate(new @ weights + bias) - mean) @ readout + y.mean()
+    return lambda new: (activate(new @ weights + bias) - mean) @ readout + y.mean()
 
 
 def repeats(kind: Any, settings: dict[str, Any]) -> list[Fit]:
@@ -141,23 +143,27 @@ def search(
 
 def compare(task: str, fits: list[Fit], peers: dict[str, tuple[Peer, int]]) -> None:
     """Print a line for each peer, which makes every so-manyth fit of the list."""
-    new, observed = table(100, seed=1000)
+    new, observed = table(2000, seed=1000)
 
-    def stacked(fits: list[Fit]) -> list[Array]:
-        return [result.predict(new) for result in fits[0].estimator.fit_many(fits)]
-
-    def rmse(predictions: list[Array]) -> float:
-        return float(np.median(np.sqrt(((np.array(predictions) - observed) ** 2).mean(axis=1))))
-
-    stacked(fits[:1])  # imports and first calls are paid before the clock starts, on both sides
-    start = time.process_time()
-    ours = stacked(fits)
-    our_time = (time.process_time() - start) / len(fits)
-    for name, (peer, every) in peers.items():
-        peer(fits[0].estimator, fits[0].x, fits[0].y, new)
+    def timed(fit_all: Callable[[list[Fit]], list[Predict]], fits: list[Fit]) -> tuple[Any, float]:
+        fit_all(fits[:1])  # imports and first calls are paid before the clock starts
         start = time.process_time()
-        theirs = [peer(fit.estimator, fit.x, fit.y, new) for fit in fits[::every]]
-        their_time = (time.process_time() - start) / len(theirs)
+        models = fit_all(fits)
+        for predict in models:
+            predict(new[:100])
+        return models, (time.process_time() - start) / len(fits)
+
+    def rmse(models: list[Predict]) -> float:
+        return float(
+            np.median([np.mean((predict(new) - observed) ** 2) for predict in models]) ** 0.5
+        )
+
+    ours, our_time = timed(lambda fits: [p.predict for p in fits[0].estimator.fit_many(fits)], fits)
+    for name, (peer, every) in peers.items():
+        theirs, their_time = timed(
+            lambda fits, peer=peer: [peer(fit.estimator, fit.x, fit.y) for fit in fits],
+            fits[::every],
+        )
         print(
             f"| {task} | {len(fits)} | {len(fits[0].x)} | {name} | {len(theirs)} "
             f"| {1e3 * our_time:.4g} | {1e3 * their_time:.4g} | {their_time / our_time:.1f}× "
@@ -170,14 +176,14 @@ def main() -> None:
     print("| task | fits | rows | peer | its fits | ms a fit | peer's | speed-up | RMSE | peer's |")
     print("|---|--:|--:|---|--:|--:|--:|--:|--:|--:|")
     tabnet, sklearn = "pytorch-tabnet", "scikit-learn"
-    compare("TabNet, seeds", repeats(TabNetRegressor, TABNET), {tabnet: (pytorch_tabnet, 13)})
+    compare("TabNet, seeds", repeats(TabNetRegressor, TABNET), {tabnet: (pytorch_tabnet, 17)})
     compare(
         "MLP, seeds",
         repeats(MLPRegressor, MLP),
-        {"a Trainer per fit": (one_trainer, 7), sklearn: (scikit_learn, 1)},
+        {"a Trainer per fit": (one_trainer, 9), sklearn: (scikit_learn, 2)},
     )
-    compare("TabNet, search", search(TabNetRegressor, TABNET, 30), {tabnet: (pytorch_tabnet, 11)})
-    compare("MLP, search", search(MLPRegressor, MLP, 60), {sklearn: (scikit_learn, 3)})
+    compare("TabNet, search", search(TabNetRegressor, TABNET, 30), {tabnet: (pytorch_tabnet, 16)})
+    compare("MLP, search", search(MLPRegressor, MLP, 60), {sklearn: (scikit_learn, 4)})
     elms = search(ELMRegressor, {"accelerator": "cpu"}, 60, folds=15, rows=400)
     compare("ELM, search", elms, {"a NumPy solve per fit": (numpy_solve, 1)})
     print(

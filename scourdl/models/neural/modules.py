@@ -166,7 +166,7 @@ class MLPModule(DescentModule):
         hidden_units: int = 64,
         layers: int = 2,
         optimizer: str = "adamw",
-        learning_rate: Each = 0.01,
+        learning_rate: Each = 0.005,
         weight_decay: Each = 1e-3,
         seeds: Sequence[int] = (0,),
     ) -> None:

@@ -44,7 +44,7 @@ def fit_stacked(fits: Sequence[Fit]) -> list[Predictor | Exception]:
     results: dict[int, Predictor | Exception] = {}
     alike: dict[Hashable, list[int]] = defaultdict(list)
     for i, fit in enumerate(fits):
-        estimator: NeuralRegressor = fit.estimator  # type: ignore[assignment]
+        estimator: NeuralRegressor = fit.estimator
         try:
             estimator.check_settings()
         except InputError as error:

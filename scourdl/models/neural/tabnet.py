@@ -128,10 +128,10 @@ class TabNet(Network):
 
         def batch_norm(name: str, h: Tensor) -> Tensor:
             # As a group norm of one channel a group, because that kernel is vectorised.
-            affine = [part[name].flatten().contiguous() for part in (scales, shifts)]
-            size = len(affine[0])
+            gain, offset = (part[name].flatten().contiguous() for part in (scales, shifts))
+            size = len(gain)
             out, mean, precision = torch.native_group_norm(
-                h.reshape(1, size, rows), *affine, 1, size, rows, size, EPSILON
+                h.reshape(1, size, rows), gain, offset, 1, size, rows, size, EPSILON
             )
             means.append(mean.detach().view(len(h), -1))
             precisions.append(precision.detach().view(len(h), -1))

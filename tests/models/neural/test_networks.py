@@ -66,7 +66,8 @@ def test_tabnet_equals_pytorch_tabnet_in_training_and_afterwards(twins):
             close(slopes.blocks()[name][1], linear.weight.grad)
 
     assert (decision.masks[0] == 0).any()
-    close(decision.importance()[1].T, peer.forward_masks(x[1].T)[0])
+    explained = peer.forward_masks(x[1].T)[0]  # summed in float32
+    torch.testing.assert_close(decision.importance()[1].T.float(), explained)
 
 
 def test_mlp_equals_plain_layers():
