@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from scourdl.cli.terminal import SIMULATED, figure, percent, say, show_table, warn
+from scourdl.cli.terminal import SIMULATED, figure, say, show_table, warn
 from scourdl.errors import InputError, unknown
 from scourdl.files import inert
-from scourdl.pipeline.model import Model
 from scourdl.workflows.predict import Answers, predict
+from scourdl.workflows.wording import card_lines, caveats, remarks, working
 
 DATA_KEYS = ("path", "problem", "sheet", "columns", "units")
 
@@ -68,11 +68,11 @@ def _show_site(result: Answers) -> None:
         say()
     for name, estimate in result.equations.items():
         steps = {step: table[f"{name}.{step}"].iloc[0] for step in estimate.workings}
-        shown = [f"{step} {_working(value)}" for step, value in steps.items() if pd.notna(value)]
+        shown = [f"{step} {working(value)}" for step, value in steps.items() if pd.notna(value)]
         if shown:
             say(f"{name}: {', '.join(shown)}")
     for title, column in (("Assumed", "assumed"), ("Notes", "answer_note")):
-        if texts := _sentences(table, column):
+        if texts := "; ".join(remarks(table, column)):
             say(f"{title}: {texts}.", "dim")
     if result.models:
         say()
@@ -86,33 +86,10 @@ def _show_site(result: Answers) -> None:
             [f"{upper:g}% upper bound", *values(f"{prefix}upper_bound")],
         ]
         show_table([f"{name} on {model.card.table}", *headings], rows)
-        if note := _sentences(table, f"{prefix}range_note"):
+        if note := "; ".join(remarks(table, f"{prefix}range_note")):
             say(f"OUT OF RANGE: {note}.", "bold red")
-        _show_card(model)
+        for line in card_lines(model):
+            say(line, "dim")
         say()
-    if result.models and problem.anchored:
-        say(
-            "The estimate is no design depth. The upper bound is empirical, holds for each "
-            "structure and not for all of a list at once, and does not replace the design code."
-        )
-    if problem.caveat:
-        say(problem.caveat)
-
-
-def _show_card(model: Model) -> None:
-    card, scores = model.card, model.card.held_out
-    rmse = f"{figure(scores['rmse'], 3)} {model.schema.target.unit}".strip()
-    share = scores["upper_bound_coverage"]
-    covered = f"; the upper bound covered {percent(share)}" if isinstance(share, float) else ""
-    say(f"On {card.rows:,} rows, holding out {card.split}: RMSE {rmse}{covered}.", "dim")
-    for line in filter(None, [*card.limits, card.credit]):
-        say(line, "dim")
-
-
-def _working(value: Any) -> str:
-    return figure(value) if isinstance(value, float) else "governs" if value else "does not govern"
-
-
-def _sentences(table: pd.DataFrame, column: str) -> str:
-    cells = table.get(column, ())
-    return "; ".join(dict.fromkeys(part for cell in cells for part in cell.split("; ") if part))
+    for line in caveats(problem, bool(result.models)):
+        say(line)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from math import isnan
 from typing import Any
 
 from rich import box, progress
@@ -11,8 +10,9 @@ from rich.table import Table
 from rich.text import Text
 
 from scourdl.evaluation.progress import Progress
+from scourdl.workflows.wording import SIMULATED, figure, percent
 
-SIMULATED = "SIMULATED data: these figures support no claim of accuracy."
+__all__ = ["SIMULATED", "Bar", "figure", "percent", "say", "show_table", "warn"]
 
 
 def say(text: str = "", style: str = "", *, stderr: bool = False) -> None:
@@ -37,20 +37,6 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     if not console.is_terminal:
         console.width = 160  # a log has no edge to fold at
     console.print(table)
-
-
-def figure(value: Any, digits: int = 4) -> str:
-    """
-    >>> figure(0.0123456), figure(12345), figure(2.5), figure(None)
-    ('0.01235', '12345', '2.500', '')
-    """
-    if value is None or isnan(value):
-        return ""
-    return str(value) if isinstance(value, int) else f"{value:#.{digits}g}".removesuffix(".")
-
-
-def percent(share: float | None) -> str:
-    return "" if share is None or isnan(share) else f"{share:.1%}"
 
 
 class Bar(Progress):
