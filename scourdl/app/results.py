@@ -1,0 +1,200 @@
+"""One site's answer, its curve and its drivers: what the API returns and the page draws."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scourdl.app.form import Field, System, fields
+from scourdl.data import Column, FieldError, Sites, in_unit, read_site
+from scourdl.data.derived import gaps
+from scourdl.errors import unknown
+from scourdl.explain.shapley import shapley_values
+from scourdl.pipeline.answers import estimates
+from scourdl.pipeline.model import Model, answer, answer_unit
+from scourdl.workflows.wording import caveats, remarks
+
+BOUNDS = ("predicted", "lower", "upper", "upper_bound")
+POINTS = 36
+
+
+@dataclass(frozen=True)
+class Equation:
+    value: float | None
+    design: bool
+    source: str
+    workings: dict[str, float | bool | None]
+
+
+@dataclass(frozen=True)
+class Prediction:
+    unit: str
+    equations: dict[str, Equation]
+    predicted: float | None
+    lower: float | None
+    upper: float | None
+    upper_bound: float | None
+    levels: dict[str, float]
+    in_range: bool
+    range_notes: list[str]
+    assumed: list[str]
+    notes: list[str]
+    warnings: list[str]
+    caveats: list[str]
+    simulated: bool
+
+
+@dataclass(frozen=True)
+class Curve:
+    against: str
+    against_unit: str
+    unit: str
+    at: float  # the site's own value, which is one of `x`
+    x: list[float]
+    predicted: list[float | None]
+    lower: list[float | None]
+    upper: list[float | None]
+    upper_bound: list[float | None]
+    in_range: list[bool]
+    equations: dict[str, list[float | None]]
+
+
+@dataclass(frozen=True)
+class Drivers:
+    unit: str
+    typical: float | None  # the estimate for the training rows' medians
+    effects: dict[str, float | None]  # the largest first; they add up to the estimate less that
+
+
+@dataclass(frozen=True)
+class Case:
+    """One site, read as the command line reads it."""
+
+    model: Model
+    typed: Mapping[str, str]
+    site: Sites
+    unit: Column
+
+    @classmethod
+    def read(cls, model: Model, typed: Mapping[str, str], unit: str | None) -> "Case":
+        site = read_site(typed, model.schema)
+        return cls(model, typed, site, answer_unit(site, model.schema, unit))
+
+    def prediction(self) -> Prediction:
+        schema, site = self.model.schema, self.site
+        table = self._answers(site)
+        row = table.iloc[0]
+        equations = {
+            name: Equation(
+                _plain(row[self.unit.label(name)]),
+                estimate.design,
+                estimate.source,
+                {step: _plain(row[f"{name}.{step}"]) for step in estimate.workings},
+            )
+            for name, estimate in estimates(schema, site.columns, site.equations).items()
+        }
+        return Prediction(
+            unit=self.unit.unit,
+            equations=equations,
+            **{name: _plain(row[self.unit.label(name)]) for name in BOUNDS},
+            levels=vars(self.model.bounds.levels),
+            in_range=bool(row["in_range"]),
+            range_notes=remarks(table, "range_note"),
+            assumed=remarks(table, "assumed"),
+            notes=remarks(table, "answer_note"),
+            warnings=list(site.warnings),
+            caveats=caveats(schema.problem),
+            simulated=self.model.card.simulated,
+        )
+
+    def adjustable(self) -> dict[str, Field]:
+        """Return the site's numbers that can move the estimate."""
+        given = {column.name for column in self.site.read}
+        return {
+            name: field
+            for name, field in fields(self.model).items()
+            if name in given and name in self.site.columns and field.choices is None
+            if field.role != "equations" and not gaps(self.site.columns[name])[0]
+        }
+
+    def curve(self, against: str, system: System | None = None) -> Curve:
+        """Vary one input and keep the rest. Without a `system`, `x` is in the input's own unit."""
+        schema, adjustable = self.model.schema, self.adjustable()
+        if against not in adjustable:
+            raise unknown("number of this site", against, adjustable)
+        field = adjustable[against]
+        shown = field.shown[system or "si"]
+        written = next(column.unit for column in self.site.read if column.name == against)
+        if system is None and field.quantity and written:
+            shown = in_unit(shown, written)
+        own = float(self.site.columns[against][0])
+        at = own / shown.factor
+        points = {at: self.site}
+        # Each point is read afresh, so computed columns follow and impossible sites drop out.
+        for x in np.linspace(*_stretch(field, own), POINTS) / shown.factor:
+            with suppress(FieldError):
+                typed = {**self.typed, against: f"{x:.9e} {shown.unit}"}
+                points.setdefault(float(f"{x:.9e}"), read_site(typed, schema))
+        xs = sorted(points)
+        table = self._answers(_joined([points[x] for x in xs]))
+
+        def column(name: str) -> list[float | None]:
+            return [_plain(value) for value in table[self.unit.label(name)]]
+
+        names = estimates(schema, self.site.columns, self.site.equations)
+        return Curve(
+            against=against,
+            against_unit=shown.unit,
+            unit=self.unit.unit,
+            at=at,
+            x=xs,
+            **{name: column(name) for name in BOUNDS},
+            in_range=table["in_range"].tolist(),
+            equations={name: column(name) for name in names},
+        )
+
+    def drivers(self) -> Drivers:
+        """Share out the step from the typical site's estimate to this one's, as Shapley does."""
+        schema, columns = self.model.schema, self.site.columns
+        typical = self.model.typical_site()
+        skew = [q.name for q in schema.problem.quantities if q.learned and not q.imputed]
+        names = [column.name for column in schema.features if column.name not in skew]
+        names += [name for name in skew if not gaps(columns[name])[0]]
+        shares, base = shapley_values(self.model.blend.predict, columns, typical, names)
+        largest = np.argsort(-np.abs(shares[0]), kind="stable")
+        effects = {names[at]: _plain(shares[0, at] / self.unit.factor) for at in largest}
+        return Drivers(self.unit.unit, _plain(base / self.unit.factor), effects)
+
+    def _answers(self, sites: Sites) -> pd.DataFrame:
+        return answer(sites, self.model.schema, self.model, self.unit.unit or None)
+
+
+def _stretch(field: Field, own: float) -> tuple[float, float]:
+    """Return the ends of a curve: around the site for a size, else over the training rows."""
+    quantity = field.quantity
+    if quantity and quantity.dimension == "angle":
+        return quantity.low, quantity.high
+    if field.span and (quantity is None or quantity.dimension == "number" or own == 0):
+        return min(field.span[0], own), max(field.span[1], own)
+    return own / 4, own * 2
+
+
+def _joined(parts: list[Sites]) -> Sites:
+    first = parts[0]
+    return Sites(
+        pd.DataFrame(index=range(len(parts))),
+        {name: np.concatenate([p.columns[name] for p in parts]) for name in first.columns},
+        first.read,
+        np.concatenate([part.errors for part in parts]),
+        {name: np.concatenate([p.equations[name] for p in parts]) for name in first.equations},
+    )
+
+
+def _plain(value: Any) -> Any:
+    """Return a cell as JSON can hold it."""
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    return float(value) if np.isfinite(value) else None

@@ -1,0 +1,24 @@
+"""`scourdl app`."""
+
+from contextlib import suppress
+from ipaddress import ip_address
+from typing import Any
+
+from scourdl.app.routes import create_app
+from scourdl.app.server import address, listen, server
+from scourdl.cli.terminal import say, warn
+from scourdl.workflows.predict import load, load_all, shipped
+
+
+def run(keys: dict[str, Any]) -> None:
+    source, host = keys["from"], keys["host"]
+    models = {name: load(name) for name in shipped()} if source is None else load_all(source)
+    if source in shipped() and len(models) == 1:
+        models = {source: models.popitem()[1]}
+    with listen(host, keys["port"]) as listener:
+        app = create_app(models, host)
+        if not ip_address(listener.getsockname()[0]).is_loopback:
+            warn(["The page has no login: anyone who can reach this computer can use it."])
+        say(f"Serving {', '.join(models)} at {address(listener)} (Ctrl+C stops it)", "bold")
+        with suppress(KeyboardInterrupt):
+            server(app).run([listener])
