@@ -107,7 +107,7 @@ def test_mixed_shapes_and_a_stack_split_for_memory(monkeypatch):
 @pytest.mark.parametrize("kind", DESCENDING)
 def test_a_member_that_diverges_or_is_set_wrongly_fails_alone(kind):
     x, y = rows()
-    rates = [1e30, 0.01, -1.0, 300.0]
+    rates = [1e30, kind().learning_rate, -1.0, 300.0]
     wild, good, wrong, lost = kind.fit_many(
         [Fit(brief(kind, learning_rate=r), x, y) for r in rates]
     )
@@ -143,9 +143,9 @@ def test_noise_stops_early_on_the_best_weights():
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_row_weights_give_the_weighted_mean(kind):
-    x, y = np.zeros((200, 1)), np.tile([0.0, 1.0], 100)
+    x, y = np.repeat(rows(100, features=1)[0], 2, axis=0), np.tile([0.0, 1.0], 100)
     (predictor,) = kind.fit_many([Fit(brief(kind, 6), x, y, np.tile([0.2, 1.8], 100))])
-    assert predictor.predict(x[:1]) == pytest.approx(0.9, abs=0.15)
+    assert predictor.predict(x).mean() == pytest.approx(0.9, abs=0.1)
 
 
 def test_an_ensemble_is_the_mean_of_its_seeds():
