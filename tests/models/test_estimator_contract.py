@@ -20,7 +20,9 @@ SMALL = [
     models.ForestRegressor(n_estimators=8, extra=True),
     models.XGBoostRegressor(n_estimators=15, learning_rate=0.3),
     models.LightGBMRegressor(n_estimators=15, learning_rate=0.3),
-    models.EBMRegressor(max_rounds=5, outer_bags=1, interactions=1),
+    models.EBMRegressor(max_rounds=40, learning_rate=0.3, outer_bags=1, interactions=1),
+    models.M5Regressor(),
+    models.GeneticRegressor(population=30, generations=6),
 ]
 pytestmark = [
     pytest.mark.parametrize("model", SMALL, ids=lambda model: type(model).__name__),
