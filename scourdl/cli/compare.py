@@ -26,12 +26,15 @@ def run(keys: dict[str, Any]) -> None:
     table, reading = from_keys(data)
     if "path" in data and not {"problem", "target"} & reading.keys():
         reading["problem"] = problem
-    keys.pop("case")
     with Bar() as bar:
         result = compare(table, progress=bar, **keys | {"out": keys["out"] or True}, **reading)
     if result.runs:
-        show_table_read(next(iter(result.runs.values())).metrics)
+        show_table_read(next(iter(result.runs.values())).metrics | {"warnings": result.warnings})
         _show_leaderboard(result)
+    if result.case is not None:
+        say()
+        say(result.case_description)
+        show_table(list(result.case), result.case.itertuples(index=False))
     say(f"Comparison folder: {result.folder}", "bold")
     for name, reason in result.failures.items():
         say(f"scourdl: {name} failed: {reason}", "red", stderr=True)

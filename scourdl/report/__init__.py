@@ -1,0 +1,1 @@
+"""Figures, tables and the HTML page. This folder draws results and computes none."""

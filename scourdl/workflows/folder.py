@@ -35,7 +35,7 @@ CONTENTS = (
         "trials.csv",
     ),
     *("formula.txt", "formula.tex", "formula.xlsx", "attributions.csv", "importance.csv"),
-    *("report.html", "figures", "tensorboard", "explanation", SEARCH),
+    *("report.html", "figures", "tables", "tensorboard", "explanation", SEARCH),
 )
 LIBRARIES = (
     *("scourdl", "numpy", "pandas", "scipy", "scikit-learn", "torch", "pytorch-lightning"),

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from scourdl.evaluation.progress import Progress
 from scourdl.evaluation.result import Run, summarise
 from scourdl.evaluation.search import Trial
 from scourdl.files import write_table
+from scourdl.pipeline.blend import Blend
 from scourdl.pipeline.preparation import take
 from scourdl.scoring.metrics import score
 from scourdl.scoring.splits import Nesting, Split, nest
@@ -150,7 +151,25 @@ class Study:
 
             log_run(folder, run, evaluation)
             folders.write_run(run, folder)
+            if report:
+                blends = [fitted.blend for fitted in evaluation.outer]
+                return self.report(run, folder, progress, blends)
         return run
+
+    def report(
+        self, run: Run, folder: Path, progress: Progress, blends: Sequence[Blend] = ()
+    ) -> Run:
+        """Write a finished run's report. Without its folds' models, they are fitted again."""
+        from scourdl.workflows import reports
+
+        def write() -> None:
+            folds, ledger = self.nesting.outer, Ledger(self.table, self.parallel, progress)
+            models = blends or refit(run.model.blend, folds, ledger)
+            progress.note(f"{run.name}: drawing")
+            reports.write_run_report(run, self.table, folds, models, folder, self.parallel)
+
+        warnings = [*run.metrics["warnings"], *reports.attempt(write)]
+        return replace(run, metrics=run.metrics | {"warnings": warnings})
 
     def _trial_row(self, trial: Trial) -> dict[str, Any]:
         fold = "all" if trial.search == len(self.nesting.outer) else str(trial.search)

@@ -1,0 +1,41 @@
+"""`scourdl describe`."""
+
+from collections import defaultdict
+from typing import Any
+
+import pandas as pd
+
+from scourdl.cli.terminal import SIMULATED, say, show_table, warn
+from scourdl.workflows.describe import describe
+from scourdl.workflows.tables import from_keys
+
+MOST_LINES = 30
+
+
+def run(keys: dict[str, Any]) -> None:
+    source, reading = from_keys(keys.pop("data"))
+    found = describe(source, **keys | {"out": keys["out"] or True}, **reading)
+    table = found.table
+    warn([*[SIMULATED] * table.simulated, *table.warnings])
+    say(f"{table.name}: {len(table):,} rows, read as {table.schema.problem_name}", "bold")
+    for note in filter(None, [table.credit, *table.notes]):
+        say(note, "dim")
+    reasons = defaultdict(list)
+    for row, reason in table.left_out.items():
+        reasons[reason].append(row)
+    for reason, rows in list(reasons.items())[:MOST_LINES]:
+        listed = ", ".join(map(str, rows[:8])) + (", …" if rows[8:] else "")
+        say(f"Left out, {reason} ({len(rows):,}): row {listed}")
+    _show(found.columns)
+    _show(found.statistics.drop(columns="median"))
+    say()
+    fenced, isolated = found.beyond_fences.any(axis=1).sum(), found.isolated.sum()
+    say(f"The IQR rule flags {fenced:,} rows and Isolation Forest {isolated:,}; none is removed.")
+    say(f"Description folder: {found.folder}", "bold")
+
+
+def _show(frame: pd.DataFrame) -> None:
+    say()
+    show_table(list(frame), frame.head(MOST_LINES).itertuples(index=False))
+    if len(frame) > MOST_LINES:
+        say(f"… and {len(frame) - MOST_LINES:,} more, in tables/.", "dim")

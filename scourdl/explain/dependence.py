@@ -1,0 +1,62 @@
+"""How a prediction changes with one input: partial dependence, and an EBM's shape functions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scourdl.data.table import Column
+from scourdl.explain.formulas import unscaled
+from scourdl.explain.importance import seen
+from scourdl.explain.rows import Rows, as_written, sample
+from scourdl.pipeline.blend import Blend
+from scourdl.pipeline.preparation import take
+
+POINTS = 20
+ROWS = 200
+CATEGORIES = 8
+
+
+def partial_dependence(
+    blend: Blend, rows: Rows, inputs: Sequence[Column], seed: int
+) -> pd.DataFrame:
+    """Return the mean prediction, and its quartiles, with one input set alike in every row."""
+    averaged = sample(len(rows), ROWS, seed)
+    curves = []
+    for column in inputs:
+        values = pd.Series(rows.columns[column.name]).dropna()
+        if column.text:
+            grid = values[values != ""].value_counts().index[:CATEGORIES].to_numpy(object)
+        elif len(grid := np.unique(values)) > POINTS:
+            grid = np.unique(np.quantile(values, np.linspace(0, 1, POINTS), method="nearest"))
+        mixed = take(rows.columns, np.tile(averaged, len(grid)))
+        mixed[column.name] = np.repeat(grid, len(averaged))
+        predicted = blend.predict(mixed).reshape(len(grid), -1) / rows.target.factor
+        lower, upper = np.quantile(predicted, [0.25, 0.75], axis=1)
+        curve = {"mean": predicted.mean(axis=1), "lower_quartile": lower, "upper_quartile": upper}
+        curve = {rows.target.label(name): x for name, x in curve.items()}
+        curves.append(
+            pd.DataFrame({"input": column.label(), "value": as_written(column, grid), **curve})
+        )
+    return pd.concat(curves, ignore_index=True)
+
+
+def shape_functions(blend: Blend, rows: Rows) -> pd.DataFrame | None:
+    """Return an EBM's main effects: between `low` and `high`, an input adds `score` to the fit."""
+    pipeline = blend.pipelines[0]
+    predictor: Any = pipeline.predictor
+    if predictor.kind != "additive" or not pipeline.preparation.terms:
+        return None
+    x, known = seen(blend, pipeline, rows), {column.name: column for column in rows.inputs}
+    plain = pipeline.preparation.prep.name == "raw" and pipeline.preparation.link == "identity"
+    steps = []
+    for position, (edges, scores) in predictor.shapes().items():
+        term, own = pipeline.preparation.terms[position], x[:, position]
+        column = known.get(term.name, Column(term.name, term.name))
+        ends = np.r_[min([own.min(), *edges[:1]]), edges, max([own.max(), *edges[-1:]])]
+        ends = unscaled(term, ends) / column.factor
+        step = {"input": column.label() if term.level is None else term.label}
+        step |= {"low": ends[:-1], "high": ends[1:]}
+        steps.append(pd.DataFrame({**step, "score": scores / (rows.target.factor if plain else 1)}))
+    return pd.concat(steps, ignore_index=True)

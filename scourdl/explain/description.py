@@ -1,0 +1,108 @@
+"""What was read from a table, and its statistics, in the user's units."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.special import fdtrc
+
+from scourdl.data.table import Column, Table
+from scourdl.explain.rows import as_written
+from scourdl.hydraulics.problem import Array
+from scourdl.pipeline import cleaning
+
+MOMENTS = {"count": "n", "min": "min", "median": "median", "max": "max", "mean": "mean"}
+MOMENTS |= {"std": "SD", "skew": "skewness", "kurt": "kurtosis"}
+
+
+@dataclass(frozen=True, repr=False)
+class Description:
+    table: Table
+    columns: pd.DataFrame  # how each was read
+    left_out: pd.DataFrame
+    values: pd.DataFrame  # the inputs and, last, the target, by row number
+    statistics: pd.DataFrame
+    ranges: pd.DataFrame | None  # of each numeric column within each group
+    correlation: pd.DataFrame  # Pearson's, on the rows that have both values
+    beyond_fences: pd.DataFrame  # marks each numeric value that the IQR rule flags
+    isolated: pd.Series  # marks each row that Isolation Forest flags
+    folder: Path | None = None
+
+    @property
+    def outliers(self) -> pd.DataFrame:
+        """Return the flagged rows, each with the columns that lie beyond their fences."""
+        marks = self.beyond_fences[self.beyond_fences.any(axis=1) | self.isolated]
+        return pd.DataFrame(
+            {
+                "row": marks.index,
+                "beyond 1.5 IQR": ["; ".join(marks.columns[row]) for row in marks.to_numpy()],
+                "Isolation Forest": self.isolated[marks.index].to_numpy(),
+            }
+        )
+
+
+def describe_table(table: Table) -> Description:
+    schema = table.schema
+    held = [*((c, table.columns[c.name]) for c in schema.features), (schema.target, table.target)]
+    values = pd.DataFrame(
+        {column.label(): as_written(column, x) for column, x in held},
+        index=pd.Index(table.rows, name="row"),
+    )
+    numbers = values.select_dtypes("number")
+    return Description(
+        table,
+        _columns(table, held),
+        pd.DataFrame(table.left_out.items(), columns=["row", "reason"]),
+        values,
+        pd.DataFrame([_statistics(column, x, table) for column, x in held]),
+        None if table.groups is None else _ranges(numbers, table.groups),
+        numbers.corr(),
+        pd.DataFrame(cleaning.beyond_fences(numbers.to_numpy()), numbers.index, numbers.columns),
+        pd.Series(cleaning.outliers(numbers.to_numpy(), "isolation_forest"), numbers.index),
+    )
+
+
+def _columns(table: Table, held: list[tuple[Column, Array]]) -> pd.DataFrame:
+    lines = []
+    for column, values in held:
+        role = "target" if column is table.schema.target else "input"
+        role = "computed input" if column.name in table.schema.derive else role
+        unit = "text" if column.text else column.unit or "-"
+        lines.append([column.header, column.name, role, unit, int(np.sum(~_known(values)))])
+    if table.groups is not None:
+        lines.append([table.group_name, f"{len(set(table.groups)):,} groups", "group", "text", 0])
+    return pd.DataFrame(lines, columns=["header", "read as", "role", "unit", "gaps"])
+
+
+def _statistics(column: Column, held: Array, table: Table) -> dict[str, object]:
+    """SD, skewness and excess kurtosis are the sample's, as in a spreadsheet."""
+    known = _known(held)
+    x, target = pd.Series(as_written(column, held[known])), pd.Series(table.target[known])
+    line: dict[str, object] = {"column": column.label(), **dict.fromkeys(MOMENTS.values(), np.nan)}
+    if not column.text:
+        line |= x.agg(list(MOMENTS)).rename(MOMENTS).to_dict()
+    line |= {"n": len(x), "r": np.nan, "ANOVA F": np.nan, "p": np.nan}
+    terms = x.nunique() - 1 if column.text else 1
+    freedom = len(x) - terms - 1
+    if column is table.schema.target or min(x.nunique(), target.nunique()) < 2 or freedom < 1:
+        return line
+    # The variance that a straight line explains, or for a text the mean of each category.
+    if column.text:
+        explained = target.groupby(x).transform("mean").var() / target.var()
+    else:
+        line["r"] = r = x.corr(target)
+        explained = r**2
+    f = explained / (1 - explained) * freedom / terms if explained < 1 else np.inf
+    return line | {"ANOVA F": f, "p": fdtrc(terms, freedom, f)}
+
+
+def _ranges(numbers: pd.DataFrame, groups: Array) -> pd.DataFrame:
+    by_group = numbers.groupby(groups, sort=False)
+    ranges = by_group.agg(["min", "max"])
+    ranges.columns = pd.Index([f"{name} {end}" for name, end in ranges.columns])
+    return pd.concat([by_group.size().rename("rows"), ranges], axis=1).reset_index(names="group")
+
+
+def _known(values: Array) -> Array:
+    return values != "" if values.dtype == object else ~np.isnan(values)

@@ -1,0 +1,159 @@
+"""Every explanation of one model on some rows."""
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scourdl.errors import InputError
+from scourdl.evaluation.parallel import Parallel
+from scourdl.explain import dependence, formulas, importance
+from scourdl.explain.gradients import NETWORKS, integrated_gradients
+from scourdl.explain.rows import Rows, sample, spread_over
+from scourdl.explain.shapley import EXACT, coalitions_for, shapley_values
+from scourdl.pipeline.model import Model
+
+EVALUATIONS = 500_000  # of the model, for SHAP, unless that leaves fewer than FEWEST_ROWS
+FEWEST_ROWS, MOST_ROWS = 30, 2000
+MOST_CURVES = 12
+PIECES = 8  # into which the rows are divided among the cores
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """Tables in the user's units. Those with a line for each row are indexed by its number."""
+
+    model: Model
+    unit: str
+    values: pd.DataFrame  # the inputs of the rows that were explained
+    shap: pd.DataFrame  # in the same order, with a column for each input
+    base: float  # base + a row's SHAP values = its prediction
+    predicted: pd.Series
+    row: int  # the one to show in a waterfall
+    importance: pd.DataFrame
+    dependence: pd.DataFrame
+    gradients: pd.DataFrame | None  # base, predicted and attributions, of the network alone
+    masks: pd.DataFrame | None
+    shapes: pd.DataFrame | None
+    fitted: str  # what the shapes add up to
+    notes: tuple[str, ...]  # which rows were used, and how
+    simulated: bool
+    folder: Path | None = None
+
+    @property
+    def attributions(self) -> pd.DataFrame:
+        """Return attributions.csv: for each row, base + the SHAP values = predicted."""
+        ends = pd.DataFrame({"base": self.base, "predicted": self.predicted})
+        return self._labelled(ends, self.shap.add_prefix("SHAP "))
+
+    @property
+    def integrated_gradients(self) -> pd.DataFrame | None:
+        """Return the network's attributions in the form of `attributions`."""
+        if (frame := self.gradients) is None:
+            return None
+        return self._labelled(frame.iloc[:, :2], frame.iloc[:, 2:].add_prefix("IG "))
+
+    def _labelled(self, *parts: pd.DataFrame) -> pd.DataFrame:
+        suffix = f" [{self.unit}]" if self.unit else ""
+        return pd.concat(parts, axis=1).add_suffix(suffix).reset_index()
+
+
+def explain_rows(
+    model: Model,
+    rows: Rows,
+    *,
+    row: int | None = None,
+    permutation: pd.DataFrame | None = None,
+    notes: tuple[str, ...] = (),
+    simulated: bool = False,
+    seed: int = 0,
+    parallel: Parallel,
+) -> Explanation:
+    if not rows.inputs:
+        raise InputError("no input differs between the rows, so there is nothing to explain")
+    blend, unit = model.blend, rows.target
+    predicted = blend.predict(rows.columns) / unit.factor
+    shown = int(predicted.argmax()) if row is None else position_of(rows, row)
+    count, others = _sizes(len(rows), len(rows.inputs))
+    chosen = np.union1d(sample(len(rows), count, seed), [shown])
+    explained, background = rows[chosen], rows[spread_over(predicted, others)]
+
+    shapley = partial(shapley_values, blend.predict, background=background.columns, seed=seed)
+    pieces = np.array_split(np.arange(len(chosen)), min(PIECES, len(chosen)))
+    tasks: list[Callable[[], Any]] = []
+    network = next((p for p in blend.pipelines if p.predictor.kind in NETWORKS), None)
+    if network is not None and not all(column.text for column in rows.inputs):
+        known = rows[np.union1d(sample(len(rows), 10 * MOST_ROWS, seed), chosen)]
+        tasks.append(partial(integrated_gradients, blend.schema, network, explained, known))
+    tasks += [partial(shapley, explained[piece].columns, names=rows.names) for piece in pieces]
+    results = [result for _, result in sorted(parallel.run(operator.call, tasks))]
+    gradients = results.pop(0) if len(results) > len(pieces) else None
+
+    values = explained.frame()
+    shap = np.concatenate([part for part, _ in results]) / unit.factor
+    frame = pd.DataFrame(shap, values.index, rows.names)
+    rank = partial(importance.ranking, unit=unit.unit, rows=len(chosen))
+    rankings = [rank("shap", frame.abs().mean()), permutation]
+    notes += (_sampling(len(rows), len(chosen), len(background), len(rows.inputs)),)
+    if network is not None and gradients is not None:
+        member = network.recipe.name if len(blend.pipelines) > 1 else ""
+        sizes = gradients.iloc[:, 2:].abs().mean()
+        rankings.append(rank("integrated_gradients", sizes, member=member))
+        notes += (_completeness(gradients, member, unit.unit),)
+    leading = np.argsort(-np.abs(shap).mean(axis=0), kind="stable")[:MOST_CURVES]
+    return Explanation(
+        model,
+        unit.unit,
+        values,
+        frame,
+        results[0][1] / unit.factor,
+        pd.Series(predicted[chosen], values.index),
+        int(rows.numbers[shown]),
+        pd.concat([*rankings, *importance.own_importances(blend, rows)], ignore_index=True),
+        dependence.partial_dependence(blend, rows, [rows.inputs[at] for at in leading], seed),
+        gradients,
+        importance.masks(blend, explained),
+        dependence.shape_functions(blend, rows),
+        formulas.fitted_quantity(blend),
+        notes,
+        simulated or model.card.simulated,
+    )
+
+
+def position_of(rows: Rows, row: int) -> int:
+    if type(row) is not int or row not in rows.numbers:
+        span = f"{rows.numbers.min()} to {rows.numbers.max()}"
+        raise InputError(f"row={row} is not among the rows in use, which run from {span}")
+    return int(np.argmax(rows.numbers == row))
+
+
+def _sizes(rows: int, inputs: int) -> tuple[int, int]:
+    """Share the budget between the rows to explain and the background."""
+    pairs = EVALUATIONS // (coalitions_for(inputs) * (1 + inputs // 25))
+    others = int(np.clip(pairs // rows, 12 if inputs <= 50 else 4, 100))
+    return int(np.clip(pairs // others, FEWEST_ROWS, MOST_ROWS)), others
+
+
+def _sampling(rows: int, explained: int, background: int, inputs: int) -> str:
+    which = "all" if explained == rows else f"a sample of {explained:,} of the"
+    how = "over every coalition" if inputs <= EXACT else "from sampled orders of the inputs"
+    return (
+        f"SHAP values are computed {how}, for {which} {rows:,} rows. The background is "
+        f"{background} of the rows, evenly spread in rank from the smallest prediction to the "
+        "largest."
+    )
+
+
+def _completeness(gradients: pd.DataFrame, member: str, unit: str) -> str:
+    values = gradients.to_numpy()
+    gap = np.abs(values[:, 1] - values[:, 0] - values[:, 2:].sum(axis=1)).mean()
+    whose = f"the member {member!r} alone, before its weight" if member else "the network"
+    return (
+        f"Integrated Gradients explain {whose}, from the median of each numeric input. On average "
+        f"they miss its prediction less its base by {f'{gap:.2g} {unit}'.strip()}."
+    )

@@ -1,0 +1,197 @@
+"""The report of a run or a comparison. A run is a comparison of one model with the equations."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import pandas as pd
+
+from scourdl.evaluation.result import Run
+from scourdl.explain.findings import Findings
+from scourdl.report import accuracy_figures as figures
+from scourdl.report import answer, canvas, formulas, influence, methods
+from scourdl.report.page import Block, Chart, Listing, Sections, with_unit
+
+MOST_GROUPS = 25
+TAYLOR = ("r", "sd_observed", "sd_predicted")
+# Each metric's heading, the power of the target's unit that it carries, and its definition.
+METRICS = {
+    "mse": ("MSE", 2, "mean e²"),
+    "rmse": ("RMSE", 1, "√MSE"),
+    "mae": ("MAE", 1, "mean |e|"),
+    "r2": ("R²", 0, "1 − Σe² / Σ(o − ō)², which can be negative"),
+    "mape": ("MAPE %", 0, "100 MARE"),
+    "smape": ("sMAPE %", 0, "100 mean(2 |e| / (|o| + |p|))"),
+    "wmape": ("WMAPE %", 0, "100 Σ|e| / Σ|o|"),
+    "mare": ("MARE", 0, "mean |e / o|, without the rows where o = 0"),
+    "rmsre": ("RMSRE", 0, "√mean (e / o)², without the rows where o = 0"),
+    "si": ("SI", 0, "RMSE / ō"),
+    "pbias": ("PBIAS %", 0, "100 Σe / Σo; positive where predictions are too high"),
+    "within_25": ("within 25%", 0, "percent of rows with |e| ≤ 0.25 |o|"),
+    "pi": ("PI", -1, "R² / RMSE; it depends on the unit"),
+    "centred_rmse": ("E′", 1, "the standard deviation of e: the distance in a Taylor diagram"),
+    "r_factor": ("R-factor", 0, "mean width of a 95% band of bootstrapped residuals / SD of o"),
+}
+
+
+def sections(
+    found: Sequence[Findings], board: pd.DataFrame, verdict: str, case: Sequence[Block] = ()
+) -> Sections:
+    """Return the report of models that were run on the same folds. `board` is their leaderboard."""
+    ranked = board[board["kind"] != "failed"].astype({"n": int})
+    order = ranked["model"][ranked["kind"] == "model"].tolist()
+    found = sorted(found, key=lambda findings: order.index(findings.run.name))
+    runs = [findings.run for findings in found]
+    return {
+        "The answer": answer.summary(runs, board, verdict),
+        "One case": list(case),
+        "Errors": [*_errors(runs, answer.best_equation(board)), *_groups(runs)],
+        "Scour over time": [block for f in found for block in formulas.time_blocks(f, len(found))],
+        "Scores": _scores(runs, ranked),
+        "Tuning": _tuning(runs),
+        "Importances": influence.importances({f.run.name: f.importance for f in found}),
+        "Formulas": [block for f in found for block in formulas.formula_blocks(f, len(found))],
+        "Methods": methods.paragraphs(runs),
+    }
+
+
+def _errors(runs: Sequence[Run], equation: str | None) -> list[Block]:
+    observed, unit = runs[0].column("observed"), runs[0].metrics["unit"]
+    named = {run.name: run.column("predicted") for run in runs}
+    if equation is not None:
+        named[f"{equation} (equation)"] = runs[0].column(equation)
+    rows = f"the {len(observed):,} held-out rows."
+    dense = " In the PDF the points are an image." * (len(observed) > canvas.DENSE)
+    charts = {
+        figures.observed_predicted: f"Predicted against observed values, for {rows}{dense}",
+        figures.residuals: f"Residuals against predictions, for {rows}{dense}",
+        figures.error_distribution: f"The distribution of errors over {rows}",
+    }
+    return [
+        Chart(draw.__name__, caption, partial(draw, observed=observed, named=named, unit=unit))
+        for draw, caption in charts.items()
+    ]
+
+
+def _groups(runs: Sequence[Run]) -> list[Block]:
+    lines = [
+        {"model": run.name, "group": group, **scores}
+        for run in runs
+        for group, scores in run.metrics["groups"].items()
+    ]
+    if not lines:
+        return []
+    unit = runs[0].metrics["unit"]
+    scores = pd.DataFrame(lines)[["model", "group", "n", "rmse", "bias", "coverage"]]
+    scores = scores.sort_values("n", ascending=False, kind="stable")
+    groups = scores["group"].unique()
+    which = f" The {MOST_GROUPS} largest of {len(groups):,} are drawn." * (
+        len(groups) > MOST_GROUPS
+    )
+    drawn = scores[scores["group"].isin(groups[:MOST_GROUPS])]
+    headings = {"rmse": with_unit("RMSE", unit), "bias": with_unit("bias", unit)}
+    return [
+        Chart(
+            "group_errors",
+            f"Held-out error in each group, with its number of rows.{which}",
+            partial(figures.group_errors, scores=drawn, unit=unit),
+        ),
+        Listing(
+            "group_errors",
+            "Held-out error and the interval's coverage in each group.",
+            scores.rename(columns=headings),
+            most_rows=MOST_GROUPS // len(runs) * len(runs),
+        ),
+    ]
+
+
+def _scores(runs: Sequence[Run], ranked: pd.DataFrame) -> list[Block]:
+    unit = runs[0].metrics["unit"]
+    units = {0: "", 1: unit, 2: f"({unit})²" if "/" in unit else f"{unit}²", -1: f"1/({unit})"}
+    if unit.isalpha():
+        units[-1] = f"1/{unit}"
+    label = {
+        key: with_unit(name, unit and units[power]) for key, (name, power, _) in METRICS.items()
+    }
+    # A user's equation may bear a model's name.
+    clash = ranked["model"].duplicated(keep=False) & (ranked["kind"] == "equation")
+    held = ranked.set_index(ranked["model"].mask(clash, ranked["model"] + " (equation)"))
+    train = pd.DataFrame([run.metrics["train"] for run in runs], [run.name for run in runs])
+    held, train = (x[["n", *(k for k in x if k in {*METRICS, *TAYLOR})]] for x in (held, train))
+    held, train = (x.astype(float).astype({"n": int}) for x in (held, train))
+    alike = held[held["n"] == held["n"].max()]
+    partial_rows = " Equations that lack some rows are left out." * (len(alike) < len(held))
+
+    def bars(name: str, caption: str, scores: pd.DataFrame, *keys: str) -> Chart:
+        labels = {key: label[key] for key in keys}
+        draw = partial(figures.score_bars, held_out=scores, train=train, labels=labels)
+        return Chart(name, caption, draw)
+
+    def listing(name: str, caption: str, scores: pd.DataFrame) -> Listing:
+        frame = scores[["n", *(key for key in METRICS if key in scores)]].rename(columns=label)
+        return Listing(name, caption, frame.reset_index(names="model"), most_columns=20)
+
+    # A far-off equation would squeeze the models into the diagram's corner.
+    near = alike["sd_predicted"] <= 2 * alike["sd_observed"]
+    parts = {"held out": alike[near | alike.index.isin(train.index)], "training rows": train}
+    far = ", ".join(alike.index.difference(parts["held out"].index))
+    definitions = [(name, definition) for name, _, definition in METRICS.values()]
+    return [
+        bars(
+            "metrics",
+            "Scores on held-out and on training rows. A bar for R² stops at −1." + partial_rows,
+            alike,
+            *("mse", "rmse", "mae", "r2"),
+        ),
+        listing("metrics_held_out", "Every metric on the held-out rows.", held),
+        listing("metrics_train", "Every metric on training rows, which flatter a model.", train),
+        Chart(
+            "taylor",
+            "Taylor diagrams. The distance from the star is E′, and the dotted arcs lie a quarter "
+            "of the observed standard deviation apart."
+            + f" Beyond the diagram: {far}."
+            * bool(far),
+            partial(figures.taylor, parts=parts, unit=unit),
+        ),
+        bars(
+            "pi_ranking",
+            "Ranking by the performance index, R² / RMSE: higher is better. A negative bar stops "
+            "at the length of the best.",
+            alike.sort_values("pi", ascending=False),
+            "pi",
+        ),
+        bars(
+            "r_factor",
+            "The R-factor: lower is better.",
+            alike.loc[train.index].sort_values("r_factor"),
+            "r_factor",
+        ),
+        Listing(
+            "metric_definitions",
+            "The metrics, with o observed, p predicted and e = p − o.",
+            pd.DataFrame(definitions, columns=["metric", "definition"]),
+        ),
+    ]
+
+
+def _tuning(runs: Sequence[Run]) -> list[Block]:
+    trials = {run.name: run.trials for run in runs if run.trials is not None}
+    if not trials:
+        return []
+    chosen = [
+        (run.name, key, member["hyperparameters"][key], run.config["resolved"]["space"][key])
+        for run in runs
+        for member in run.metrics["members"].values()
+        for key in run.config["resolved"]["space"] or ()
+    ]
+    return [
+        Chart(
+            "tuning_history",
+            "Each trial's error on the inner folds, with a line for each search.",
+            partial(figures.tuning_history, trials=trials, unit=runs[0].metrics["unit"]),
+        ),
+        Listing(
+            "tuning",
+            "The saved models' tuned settings.",
+            pd.DataFrame(chosen, columns=["model", "setting", "chosen", "searched"], dtype=object),
+        ),
+    ]

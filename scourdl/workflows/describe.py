@@ -1,0 +1,38 @@
+"""Describe a table: how it was read, its statistics and its outliers."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from scourdl.evaluation.parallel import Parallel
+from scourdl.explain.description import Description, describe_table
+from scourdl.report import description
+from scourdl.report.page import OUTPUTS, Page
+from scourdl.workflows import folder as folders
+from scourdl.workflows.reports import require_room, write_page
+from scourdl.workflows.tables import Source, open_table
+
+
+def describe(
+    table: Source = "abutment_sim",
+    problem: str | None = None,
+    *,
+    out: str | Path | bool = False,
+    overwrite: bool = False,
+    report: bool = True,
+    **reading: Any,
+) -> Description:
+    """Return the tables that describe a table. The arguments are `train`'s.
+
+    With `out`, they are written there too, and unless `report` is false the figures and the page.
+    """
+    if out and out is not True:
+        require_room(Path(out), OUTPUTS, overwrite)
+    opened, _ = open_table(table, {"problem": problem, **reading})
+    found = describe_table(opened)
+    if not out:
+        return found
+    folder = folders.new_folder("describe") if out is True else Path(out)
+    page = Page(f"The table {opened.name}", opened.simulated, description.sections(found))
+    write_page(page, folder, Parallel(), report)
+    return replace(found, folder=folder)

@@ -1,0 +1,217 @@
+"""Explain a run, a model file or a shipped model."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scourdl.data import NAMES, read_sites
+from scourdl.data.table import Table
+from scourdl.errors import InputError, unknown
+from scourdl.evaluation.engine import refit
+from scourdl.evaluation.ledger import Ledger
+from scourdl.evaluation.parallel import Parallel
+from scourdl.evaluation.progress import Progress
+from scourdl.evaluation.result import Run
+from scourdl.explain import importance
+from scourdl.explain.explanation import Explanation, explain_rows, position_of
+from scourdl.explain.rows import Rows, varying
+from scourdl.files import write_table
+from scourdl.pipeline.model import Model, answer_unit
+from scourdl.pipeline.preparation import View, take
+from scourdl.report import influence
+from scourdl.report.page import OUTPUTS, Block, Listing, Page, marked
+from scourdl.scoring.splits import Split, nest
+from scourdl.workflows import folder as folders
+from scourdl.workflows.predict import load
+from scourdl.workflows.reports import read_importance, require_room, write_page
+from scourdl.workflows.settings import Choice, checked, option
+from scourdl.workflows.tables import Source, from_keys, open_table
+
+WRITTEN = ("attributions.csv", "importance.csv", *OUTPUTS)
+SITE_KEYS = ("sheet", "columns", "units")
+
+
+@dataclass(frozen=True)
+class _Origin:
+    model: Model
+    config: dict[str, Any] | None = None
+    folder: Path | None = None
+
+
+def explain(
+    source: Run | Model | str | Path,
+    table: Source | None = None,
+    *,
+    row: int | None = None,
+    seed: int = 0,
+    parallel: Choice = None,
+    out: str | Path | bool = False,
+    overwrite: bool = False,
+    report: bool = True,
+    progress: Progress | None = None,
+    **reading: Any,
+) -> Explanation:
+    """Return SHAP values, importances and partial dependence, in the user's units.
+
+    The rows are those of the run's own table, or of `table`, for which `reading` takes `sheet`,
+    `columns` and `units`. `row` is the one for the waterfall: by default that with the largest
+    prediction. Nothing is written unless `out` is a folder, or True for one inside the run's.
+    """
+    if type(seed) is not int or seed < 0:
+        raise InputError(f"seed must be a whole number from 0 up, not {seed!r}")
+    for key in reading.keys() - SITE_KEYS:
+        raise unknown("key", f"data.{key}", [f"data.{name}" for name in ("path", *SITE_KEYS)])
+    if reading and table is None:
+        raise InputError(f"data.{next(iter(reading))} needs data.path, the file that it describes")
+    if out and out is not True:
+        require_room(Path(out), WRITTEN, overwrite)
+    cores = checked(Parallel, "parallel", option("parallel", parallel, "local"))
+    origin, progress = _open(source), progress or Progress()
+
+    own = _own_table(origin, table, reading)
+    if own is not None:
+        rows, simulated = Rows.of(own), own.simulated
+        notes = [f"The saved model is explained on the rows of {own.name}, its training table."]
+    elif table is not None:
+        rows, notes, simulated = _other_rows(origin.model, table, reading)
+    else:
+        raise InputError("a model file holds no rows; name some with data.path=FILE or data=NAME")
+    if row is not None:
+        position_of(rows, row)  # before any fit
+    permutation = None
+    if own is not None and origin.config is not None:
+        permutation = _permutation(origin, origin.config, Ledger(own, cores, progress), notes)
+    progress.note("explaining")
+    found = explain_rows(
+        origin.model,
+        rows,
+        row=row,
+        permutation=permutation,
+        notes=tuple(notes),
+        simulated=simulated,
+        seed=seed,
+        parallel=cores,
+    )
+    if not out:
+        return found
+    folder = _default_folder(origin.folder, overwrite) if out is True else Path(out)
+    progress.note("drawing")
+    _write(found, folder, cores, report)
+    return replace(found, folder=folder)
+
+
+def _open(source: Run | Model | str | Path) -> _Origin:
+    if isinstance(source, Run):
+        return _Origin(source.model, source.config, source.folder)
+    if isinstance(source, Model):
+        return _Origin(source)
+    model, path = load(source), Path(source).expanduser()
+    if (path / "leaderboard.csv").exists():  # a comparison of one model
+        path /= model.card.model.replace(":", "-")
+    if (path / "config.yaml").exists():
+        return _Origin(model, folders.read_config(path), path)
+    return _Origin(model)
+
+
+def _own_table(origin: _Origin, table: Source | None, reading: Mapping[str, Any]) -> Table | None:
+    """Return the table that the run was trained on, if that is the one to explain on."""
+    if (config := origin.config) is None:
+        return None
+    trained_on = config["resolved"]["table_sha256"]
+    if table is None:
+        opened, _ = open_table(*from_keys(config["data"]))
+        if folders.table_hash(opened) != trained_on:
+            raise InputError(
+                f"{opened.name} has changed since the run; name it with data.path to explain the "
+                "saved model on its present rows"
+            )
+        return opened
+    keys = {k: v for k, v in config["data"].items() if k not in ("name", "path")}
+    try:
+        opened, _ = open_table(table, {} if isinstance(table, Table) else keys | dict(reading))
+    except InputError:
+        return None  # such as a list of sites, which has no target
+    return opened if folders.table_hash(opened) == trained_on else None
+
+
+def _other_rows(
+    model: Model, source: Source, reading: Mapping[str, Any]
+) -> tuple[Rows, list[str], bool]:
+    schema = model.schema
+    skipped = "Permutation importance needs a run's own held-out rows, so there is none."
+    if isinstance(source, Table) or (isinstance(source, str) and source in NAMES):
+        table, _ = open_table(source, reading)
+        quantities = {quantity.name for quantity in schema.problem.quantities}
+        others = {column for column in schema.features if column.name not in quantities}
+        if table.schema.problem_name != schema.problem_name or others - {*table.schema.features}:
+            raise InputError(f"{table.name} does not hold the inputs of this model")
+        rows = Rows.of(table, schema)
+        rows = replace(rows, target=schema.target if schema.problem.target is None else rows.target)
+        return rows, [f"The saved model is explained on {table.name}.", skipped], table.simulated
+
+    sites = read_sites(source, schema, **reading)
+    good, reasons = sites.errors == "", Counter(filter(None, sites.errors))
+    if not good.any():
+        raise InputError(f"no row can be used: {next(iter(reasons), 'the table is empty')}")
+    columns = take(sites.columns, good)
+    inputs = varying(schema, columns, sites.read)
+    name = "the given table" if isinstance(source, pd.DataFrame) else Path(source).name
+    notes = [
+        f"The saved model is explained on {good.sum():,} rows of {name}, which is not known to be "
+        "its training table. Rows are numbered from 1 below the header.",
+        *sites.warnings,
+    ]
+    if reasons:
+        listed = "; ".join(f"{reason} ({count:,})" for reason, count in reasons.most_common(5))
+        notes.append(f"{reasons.total():,} rows were left out: {listed}.")
+    outside = np.count_nonzero(model.ranges.beyond(View(schema, columns))[0])
+    notes += [f"{outside:,} rows lie outside the model's training ranges."] * bool(outside)
+    rows = Rows(columns, np.flatnonzero(good) + 1, inputs, answer_unit(sites, schema))
+    return rows, [*notes, skipped], False
+
+
+def _permutation(
+    origin: _Origin, config: dict[str, Any], ledger: Ledger, notes: list[str]
+) -> pd.DataFrame:
+    """Take the run's own permutation importance, or else fit its folds again to measure it."""
+    saved = read_importance(origin.folder)
+    if len(saved := saved[saved["method"] == "permutation"]):
+        return saved
+    notes.append("Permutation importance is of folds fitted again with the saved model's settings.")
+    folds = nest(ledger.table, checked(Split, "split", config["split"]), config["seed"]).outer
+    blends = refit(origin.model.blend, folds, ledger)
+    return importance.permutation(ledger.table, folds, blends, config["seed"])
+
+
+def _default_folder(run: Path | None, overwrite: bool) -> Path:
+    if run is None:
+        return folders.new_folder("explain")
+    first = run / "explanation"
+    return first if overwrite or not first.exists() else folders.new_folder("explain", first)
+
+
+def _write(found: Explanation, folder: Path, parallel: Parallel, report: bool) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    write_table(folder / "attributions.csv", marked(found.attributions, found.simulated))
+    write_table(folder / "importance.csv", marked(found.importance, found.simulated))
+    card, inputs = found.model.card, found.values.reset_index(allow_duplicates=True)
+    tables: list[Block] = [Listing("inputs", "The rows that were explained.", inputs, most_rows=5)]
+    if (gradients := found.integrated_gradients) is not None:
+        tables.append(
+            Listing("integrated_gradients", "Integrated Gradients.", gradients, most_rows=5)
+        )
+    sections: dict[str, list[Block]] = {
+        "What matters most": [
+            " ".join([*found.notes, "An explanation describes the model, and proves no cause."]),
+            *influence.importances({card.model: found.importance}),
+        ],
+        "How each input acts": influence.explanation_blocks(found),
+        "Row by row": ["attributions.csv holds every row's SHAP values.", *tables],
+    }
+    page = Page(f"Explanation of {card.model}, fitted on {card.table}", found.simulated, sections)
+    write_page(page, folder, parallel, report)

@@ -1,0 +1,125 @@
+"""Computing what a report shows, and writing it into a run's or a comparison's folder."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from scourdl.data.table import Table
+from scourdl.errors import InputError
+from scourdl.evaluation.leaderboard import leaderboard, verdict
+from scourdl.evaluation.parallel import Parallel
+from scourdl.evaluation.result import Run
+from scourdl.explain import importance
+from scourdl.explain.dependence import shape_functions
+from scourdl.explain.description import describe_table
+from scourdl.explain.explanation import explain_rows
+from scourdl.explain.findings import Findings
+from scourdl.explain.rows import Rows
+from scourdl.files import write_table
+from scourdl.pipeline.blend import Blend
+from scourdl.report import description, influence, results
+from scourdl.report.page import Block, Listing, Page, Sections, marked, publish, write_tables
+from scourdl.scoring.splits import Fold
+from scourdl.workflows.tracking import log_figures
+
+
+def write_page(page: Page, folder: Path, parallel: Parallel, report: bool = True) -> None:
+    """Write a page's tables and, unless `report` is false, its figures and the page itself."""
+    write_tables(page, folder)
+    if report:
+        log_figures(folder, publish(page, folder, parallel))
+
+
+def require_room(folder: Path, names: Sequence[str], overwrite: bool) -> None:
+    """Refuse a folder in which writing these names would replace what the user has not given up."""
+    taken = [name for name in names if (folder / name).exists()]
+    if taken and not overwrite:
+        raise InputError(
+            f"{folder} already holds {taken[0]}; choose another out, or overwrite=true"
+        )
+    if (folder / "config.yaml").exists():
+        raise InputError(
+            f"{folder} is a run's folder, with a report of its own; choose another out"
+        )
+
+
+def attempt(write: Callable[[], None]) -> list[str]:
+    """Write a report, and return a warning if that fails: the results stand without it."""
+    try:
+        write()
+    except OSError:
+        raise
+    except Exception as error:
+        reason = " ".join(f"{type(error).__name__}: {error}".split())
+        return [f"the results are saved, but the report failed ({reason})."]
+    return []
+
+
+def write_run_report(
+    run: Run,
+    table: Table,
+    folds: Sequence[Fold],
+    blends: Sequence[Blend],
+    folder: Path,
+    parallel: Parallel,
+) -> None:
+    """`blends` were fitted on the training rows of `folds`."""
+    rankings = [importance.permutation(table, folds, blends, run.config["seed"])]
+    rankings += importance.own_importances(run.model.blend, Rows.of(table))
+    ranked = pd.concat(rankings, ignore_index=True)
+    write_table(folder / "importance.csv", marked(ranked, table.simulated))
+    board = leaderboard([run], {})
+    sections = results.sections([Findings.of(run, table, ranked)], board, verdict(board, [run]))
+    write_page(Page(f"{run.name} on {table.name}", table.simulated, sections), folder, parallel)
+
+
+def read_importance(folder: Path | None) -> pd.DataFrame:
+    """Return a run's importance.csv; an empty table if it has none."""
+    if folder is None or not (folder / "importance.csv").exists():
+        return pd.DataFrame(columns=importance.COLUMNS)
+    texts = dict.fromkeys(("member", "input", "unit"), str)
+    frame = pd.read_csv(folder / "importance.csv", converters=texts, float_precision="round_trip")
+    # The apostrophe was for spreadsheets.
+    frame["input"] = frame["input"].replace(r"^'(?=\s*[=+\-@])", "", regex=True)
+    return frame[importance.COLUMNS]
+
+
+def write_comparison_report(
+    runs: Sequence[Run],
+    table: Table,
+    board: pd.DataFrame,
+    folder: Path,
+    parallel: Parallel,
+    title: str | None,
+    case: Sequence[Block],
+    appendix: bool,
+) -> None:
+    found = [Findings.of(run, table, read_importance(run.folder)) for run in runs]
+    sections = results.sections(found, board, verdict(board, runs), case)
+    ranked = pd.concat({f.run.name: f.importance for f in found}, names=["model"]).reset_index(0)
+    sections["Importances"].append(Listing("importance", "Importances.", ranked, most_rows=10))
+    if appendix:
+        leader = board["model"][board["kind"] == "model"].iloc[0]
+        sections |= _appendix(found, leader, table, parallel)
+    heading = f"{title or 'Comparison'} on {table.name}"
+    write_page(Page(heading, table.simulated, sections), folder, parallel)
+
+
+def _appendix(found: list[Findings], leader: str, table: Table, parallel: Parallel) -> Sections:
+    rows, described = Rows.of(table), describe_table(table)
+    (run,) = (f.run for f in found if f.run.name == leader)
+    explained = explain_rows(run.model, rows, seed=run.config["seed"], parallel=parallel)
+    new = explained.importance["method"].isin(["shap", "integrated_gradients"])
+    blocks: list[Block] = [
+        " ".join([f"This is the saved {leader}, fitted on all rows.", *explained.notes]),
+        *influence.importances({leader: explained.importance[new]}),
+        Listing("attributions", "SHAP values.", explained.attributions, most_rows=5),
+        *influence.explanation_blocks(explained),
+    ]
+    ebm = next((f for f in found if f.run.config["model"]["name"] == "ebm"), None)
+    if ebm is not None and explained.shapes is None:
+        blocks += influence.shape_blocks(shape_functions(ebm.run.model.blend, rows), ebm.fitted)
+    sections = description.sections(described)
+    sections["What was read"].append(description.data_listing(described))
+    return {"Explanation": blocks, **sections}
