@@ -21,8 +21,16 @@ from scourdl.errors import InputError
 
 
 def launch(command: str, words: Sequence[str]) -> None:
+    refusals: list[InputError] = []
+
     def task(config: DictConfig) -> None:
-        _run(command, config)
+        try:
+            _run(command, config)
+        except InputError as error:
+            # Hydra adds a line that names the failed job, which only a sweep has use for.
+            if HydraConfig.get().mode == RunMode.MULTIRUN:
+                raise
+            refusals.append(error)
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that Hydra raises errors and does not print them
     arguments, sys.argv = sys.argv, [command, *rewrite(words, _keys(command))]
@@ -32,6 +40,8 @@ def launch(command: str, words: Sequence[str]) -> None:
         raise InputError(_reason(error)) from error
     finally:
         sys.argv = arguments
+    if refusals:
+        raise refusals[0]
 
 
 def _run(command: str, config: DictConfig) -> None:
