@@ -134,7 +134,9 @@ def main() -> None:
         ours, peer = score(m5, path), score(partial(weka, arguments.weka), path)
         ratio = ours.rmse / peer.rmse
         figures = f"{ours.rmse:.4g}", f"{peer.rmse:.4g}", f"{ratio:.2f}"
-        row(path.stem, *figures, f"{ours.size:.1f}", f"{peer.size:.1f}", verdict(RMSE=ratio <= 1.05))
+        row(
+            path.stem, *figures, f"{ours.size:.1f}", f"{peer.size:.1f}", verdict(RMSE=ratio <= 1.05)
+        )
 
     methods = [genetic, gplearn, *([operon] if find_spec("pyoperon") else [])]
     heading("table", "method", "RMSE", "tokens", "s a fit", "as accurate, no longer, 3× faster")

@@ -111,7 +111,9 @@ class Expression(Predictor):
         require((self.low <= self.high).all(), "an input's range is reversed")
         box = list(zip(self.low.tolist(), self.high.tolist(), strict=True))
         _check_program(self.program, box)
-        require(isinstance(self.front, list) and len(self.front) <= MAX_SIZE, "the front is no list")
+        require(
+            isinstance(self.front, list) and len(self.front) <= MAX_SIZE, "the front is no list"
+        )
         for entry in self.front:
             require(
                 isinstance(entry, dict) and entry.keys() == {"size", "rmse", "program"},

@@ -91,10 +91,14 @@ class M5Regressor(Regressor):
             return 10.0
         return (rows + self.pruning * parameters) / (rows - parameters)
 
-    def _linear(self, x: Array, y: Array, weight: Array, tested: frozenset[int], usual: Array) -> _Node:
+    def _linear(
+        self, x: Array, y: Array, weight: Array, tested: frozenset[int], usual: Array
+    ) -> _Node:
         """Fit the tested inputs, then drop terms while that lowers the estimated error."""
         inputs, target = standardise(x, weight), standardise(y, weight)
-        kept = np.array([column for column in sorted(tested) if inputs.gain[column] * usual[column]], dtype=int)
+        kept = np.array(
+            [column for column in sorted(tested) if inputs.gain[column] * usual[column]], dtype=int
+        )
         share = weight / weight.sum()
         z = inputs.scores[:, kept]
         # The tiny ridge only keeps collinear inputs solvable until one of them is dropped.

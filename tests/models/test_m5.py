@@ -12,8 +12,9 @@ NOISE = rng.normal(0, 0.05, 1500)
 
 
 def piecewise(x):
+    """Each slope moves its piece by over 5% of the whole SD, below which M5 stops looking."""
     a, b, _ = x.T
-    return np.where(a <= 0.4, 1 + 2 * b, np.where(b <= 0.6, 8 + 3 * a, 16 - 2 * a + b))
+    return np.where(a <= 0.4, 1 + 2 * b, np.where(b <= 0.6, 8 + 3 * a, 12 - 3 * a + 5 * b))
 
 
 def test_recovers_thresholds_and_coefficients_under_noise():
@@ -21,9 +22,9 @@ def test_recovers_thresholds_and_coefficients_under_noise():
     assert tree.feature.tolist() == [0, -1, 1, -1, -1]
     np.testing.assert_allclose(tree.threshold[[0, 2]], [0.4, 0.6], atol=0.005)
     leaves = tree.feature < 0
-    expected = [[0, 2, 0], [3, 0, 0], [-2, 1, 0]]
+    expected = [[0, 2, 0], [3, 0, 0], [-3, 5, 0]]
     np.testing.assert_allclose(tree.coefficients[leaves], expected, atol=0.05)
-    np.testing.assert_allclose(tree.intercepts[leaves], [1, 8, 16], atol=0.05)
+    np.testing.assert_allclose(tree.intercepts[leaves], [1, 8, 12], atol=0.05)
     assert tree.rows[0] == tree.rows[leaves].sum() == 1500
 
 
