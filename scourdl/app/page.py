@@ -8,7 +8,7 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from scourdl.app import charts, form, guard
-from scourdl.app.results import Case
+from scourdl.app.results import Case, Prediction
 from scourdl.pipeline.model import Model
 from scourdl.workflows import wording
 
@@ -82,7 +82,7 @@ def result(
     model = models[name]
     site, unit = form.with_units(typed, model, system), form.result_unit(model, system)
     case = Case.read(model, site, unit)
-    problem, adjustable = model.schema.problem, case.adjustable()
+    problem, answer, adjustable = model.schema.problem, case.prediction(), case.adjustable()
     preferred = [against, problem.clock, problem.size, *adjustable]
     against = next((choice for choice in preferred if choice in adjustable), None)
     return TEMPLATES.get_template("result.html").render(
@@ -90,7 +90,9 @@ def result(
         model=model,
         site=site,
         fields=form.fields(model),
-        answer=case.prediction(),
+        answer=answer,
+        notes=_by_equation(answer),
+        system=system,
         adjustable=adjustable,
         curve=case.curve(against, system) if against else None,
         drivers=case.drivers(),
@@ -102,3 +104,15 @@ def result(
         },
         today=date.today().isoformat(),
     )
+
+
+def _by_equation(answer: Prediction) -> dict[str, list[str]]:
+    """Return each equation's notes, and under "" those that concern none."""
+    notes: dict[str, list[str]] = {name: [] for name in ("", *answer.equations)}
+    for note in answer.notes:
+        name, _, text = note.partition(": ")
+        if name in answer.equations:
+            notes[name].append(text)
+        else:
+            notes[""].append(note)
+    return notes

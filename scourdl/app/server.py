@@ -20,7 +20,7 @@ def listen(host: Any, port: Any) -> socket.socket:
     try:
         return socket.create_server((host, port), family=family)
     except OSError as error:
-        reason = os.strerror(error.errno) if (error.errno or 0) > 0 else "no such host"
+        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
         raise InputError(
             f"cannot listen on {host}, port {port}: {reason.lower()}; "
             "choose another, or port=0 for any free port"

@@ -1,5 +1,6 @@
 """`scourdl app`."""
 
+import warnings
 from contextlib import suppress
 from ipaddress import ip_address
 from typing import Any
@@ -20,5 +21,6 @@ def run(keys: dict[str, Any]) -> None:
         if not ip_address(listener.getsockname()[0]).is_loopback:
             warn(["The page has no login: anyone who can reach this computer can use it."])
         say(f"Serving {', '.join(models)} at {address(listener)} (Ctrl+C stops it)", "bold")
-        with suppress(KeyboardInterrupt):
+        # An absurd input overflows, which the page shows as no figure.
+        with suppress(KeyboardInterrupt), warnings.catch_warnings(action="ignore"):
             server(app).run([listener])

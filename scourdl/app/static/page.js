@@ -122,6 +122,8 @@ byId("typical").addEventListener("click", () => {
   for (const field of fields) {
     const { typical, [page.system]: factor } = field.dataset;
     field.value = typical && factor ? rounded(typical / factor) : typical;
+    // A value that is tucked away would stay on unnoticed, and move the design equations.
+    if (field.closest("details")) field.value = "";
   }
   refresh();
   form.requestSubmit();

@@ -1,0 +1,237 @@
+import asyncio
+import io
+import json
+import re
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+from fastapi.testclient import TestClient
+
+from scourdl.app.guard import MAX_UPLOAD
+from scourdl.app.routes import create_app
+from scourdl.cli import main
+
+PIER = {"pier_width": "5ft", "flow_depth": "12ft", "velocity": "8ft/s", "d50": "0.8mm"}
+MIX = {"span": "4 m", "load": "6", "voids": "5 %", "<b>kind</b>": "plain"}
+LIST = "id,pier_width [ft],flow_depth [ft],velocity [ft/s],d50 [mm]\n"
+LIST += "=A1,5,12,8,0.8\nB,-1,12,8,0.8\nC,60,12,8,0.8\n"
+
+
+def client_of(models, host="127.0.0.1"):
+    return TestClient(create_app(models, host), base_url="http://127.0.0.1")
+
+
+@pytest.fixture(scope="module")
+def client(models):
+    return client_of(models)
+
+
+def ask(client, what, model="pier", site=PIER, **keys):
+    return client.post(f"/api/{what}", json={"model": model, "site": site, **keys})
+
+
+def test_the_api_gives_the_command_lines_figures_and_caveats(client, runs, tmp_path, capsys):
+    words = [f"{name}={value}" for name, value in PIER.items()]
+    assert main(["predict", f"from={runs['pier']}", *words, f"out={tmp_path / 'a.csv'}"]) == 0
+    row, printed = pd.read_csv(tmp_path / "a.csv").iloc[0], capsys.readouterr().out
+
+    answer = ask(client, "predict").json()
+
+    assert (answer["unit"], answer["in_range"]) == ("ft", True)
+    for name in ("predicted", "lower", "upper", "upper_bound"):
+        assert answer[name] == pytest.approx(row[f"{name} [ft]"], rel=1e-12)
+    for name, equation in answer["equations"].items():
+        assert equation["value"] == pytest.approx(row[f"{name} [ft]"], rel=1e-12)
+    assert "; ".join(answer["assumed"]) == row["assumed"]
+    assert len(answer["caveats"]) == 2
+    assert all(text in printed for text in answer["caveats"])
+
+
+def test_hec18_can_be_followed_by_hand(client):
+    hec18 = ask(client, "predict", unit="m").json()["equations"]["hec18"]
+    froude = 8 * 0.3048 / (9.80665 * 12 * 0.3048) ** 0.5
+    assert hec18["workings"]["Fr"] == pytest.approx(froude, rel=1e-3)
+    assert hec18["workings"]["cap"] is False
+    feet = 2 * 1.1 * 1.1 * 5**0.65 * 12**0.35 * froude**0.43
+    assert hec18["value"] == pytest.approx(0.3048 * feet, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("change", "field", "words"),
+    [
+        ({"velocity": 8}, "velocity", "has no unit"),
+        ({"d50": "-1mm"}, "d50", "impossible"),
+        ({"flow_depth": ""}, "flow_depth", "missing"),
+        ({"angle": "20deg"}, "angle", "needs a pier_length"),
+        ({"pier_widht": "1m"}, "pier_widht", "did you mean 'pier_width'"),
+        ({"d50": [1]}, None, "site.d50"),
+    ],
+)
+def test_a_bad_value_names_its_field(client, change, field, words):
+    response = ask(client, "predict", site=PIER | change)
+    assert (response.status_code, response.json()["field"]) == (422, field)
+    assert words in response.json()["error"]
+
+
+@pytest.mark.parametrize(
+    ("model", "site", "against", "unit"),
+    [("pier", PIER, "velocity", "ft/s"), ("generic", MIX, "span", "m")],
+)
+def test_each_point_of_a_curve_is_that_sites_prediction(client, model, site, against, unit):
+    """In the generic table, a computed column has to follow the input."""
+    curve = ask(client, "curve", model, site, against=against).json()
+    assert curve["against_unit"] == unit
+    for at in (0, curve["x"].index(curve["at"]), -1):
+        point = ask(client, "predict", model, site | {against: f"{curve['x'][at]}{unit}"}).json()
+        for name in ("predicted", "lower", "upper", "upper_bound", "in_range"):
+            assert curve[name][at] == pytest.approx(point[name])
+        for name, equation in point["equations"].items():
+            assert curve["equations"][name][at] == pytest.approx(equation["value"])
+
+
+def test_a_curve_leaves_out_impossible_sites(client):
+    site = PIER | {"angle": "0deg"}  # any skew would need a length
+    assert ask(client, "curve", site=site, against="angle").json()["x"] == [0]
+    assert ask(client, "curve", against="angle").status_code == 422
+
+
+@pytest.mark.parametrize(
+    ("model", "site"),
+    [("pier", PIER | {"angle": "30deg", "pier_length": "30ft"}), ("generic", MIX)],
+)
+def test_drivers_add_up_to_the_estimate(client, model, site):
+    drivers = ask(client, "drivers", model, site).json()
+    total = drivers["typical"] + sum(drivers["effects"].values())
+    assert total == pytest.approx(ask(client, "predict", model, site).json()["predicted"])
+
+
+def test_only_the_input_that_differs_from_its_median_drives(client, models):
+    medians = models["pier"].ranges.medians
+    site = {name: f"{medians[name]:.12f} m" for name in ("pier_width", "flow_depth", "d50")}
+    effects = ask(client, "drivers", site=site | {"velocity": "3 m/s"}).json()["effects"]
+    assert next(iter(effects)) == "velocity"
+    assert effects.pop("velocity") > 0.05
+    assert list(effects.values()) == pytest.approx([0, 0, 0], abs=1e-6)
+
+
+def test_models_list_their_inputs_and_ranges(client, models):
+    described = client.get("/api/models").json()
+    pier = described["pier"]["inputs"]
+    low, high = models["pier"].ranges.spans["d50"]
+    assert (pier["d50"]["unit"], pier["d50"]["role"]) == ("mm", "main")
+    assert pier["d50"]["range"] == pytest.approx([1000 * low, 1000 * high])
+    assert (pier["angle"]["role"], pier["k3"]["role"]) == ("optional", "equations")
+    assert set(described["generic"]["inputs"]) == set(MIX)  # not the computed column
+    assert described["weir"]["card"]["simulated"]
+
+
+def test_only_the_models_opened_at_the_start_answer(client, models, runs):
+    for name in ("pier_field", str(runs["pier"])):
+        assert "unknown model" in ask(client, "predict", name).json()["error"]
+    assert "name a model" in ask(client, "predict", None).json()["error"]
+    assert ask(client_of({"pier": models["pier"]}), "predict", None).status_code == 200
+
+
+def test_a_list_comes_back_as_the_command_line_writes_it(client, runs, tmp_path):
+    sites, out = tmp_path / "sites.csv", tmp_path / "out.csv"
+    sites.write_text(LIST)
+    assert main(["predict", f"from={runs['pier']}", f"data.path={sites}", f"out={out}"]) == 0
+
+    response = client.post("/api/list?model=pier", content=LIST)
+
+    assert response.content == out.read_bytes()
+    assert "\n'=A1," in response.text
+    summary = json.loads(response.headers["Scourdl-Summary"])
+    assert [summary[key] for key in ("sites", "without_answer", "out_of_range")] == [3, 1, 1]
+
+
+def test_a_workbook_goes_in_and_comes_out(client):
+    book = io.BytesIO()
+    pd.read_csv(io.StringIO(LIST)).to_excel(book, index=False)
+    query = {"model": "pier", "name": "Pont é/2.xlsx", "format": "xlsx", "unit": "m"}
+    response = client.post("/api/list", params=query, content=book.getvalue())
+    expected = ask(client, "predict", unit="m").json()["predicted"]
+    assert pd.read_excel(io.BytesIO(response.content), engine="calamine")["predicted [m]"][
+        0
+    ] == pytest.approx(expected)
+
+
+def test_the_hint_for_a_header_without_a_unit_works(client):
+    bare = LIST.replace("d50 [mm]", "d50")
+    assert "data.units.d50=" in client.post("/api/list?model=pier", content=bare).json()["error"]
+    assert client.post("/api/list?model=pier&data.units.d50=mm", content=bare).status_code == 200
+    assert client.post("/api/list?model=pier&data.unit.d50=mm", content=LIST).status_code == 422
+
+
+@pytest.mark.parametrize(("name", "content"), [("a.csv", b""), ("a.xlsx", b"PK"), ("..", b"\0\1")])
+def test_an_unreadable_list_gets_one_line(client, name, content):
+    response = client.post("/api/list", params={"model": "pier", "name": name}, content=content)
+    assert response.status_code == 422
+    assert "\n" not in response.json()["error"]
+
+
+def test_a_large_upload_is_refused_by_its_stated_length(client):
+    response = client.post("/api/list?model=pier", content=bytes(MAX_UPLOAD + 1))
+    assert response.status_code == 413
+    assert "20 MB" in response.json()["error"]
+
+
+@pytest.mark.parametrize("path", ["/api/list", "/api/predict"])
+def test_an_upload_without_a_length_is_stopped_as_it_arrives(models, path):
+    chunks, sent = [], []
+
+    async def receive():
+        chunks.append(1)
+        return {"type": "http.request", "body": bytes(10**6), "more_body": len(chunks) < 50}
+
+    async def send(message):
+        sent.append(message)
+
+    scope = {"type": "http", "method": "POST", "path": path, "query_string": b"model=pier"}
+    scope["headers"] = [(b"host", b"localhost")]
+    with ThreadPoolExecutor() as pool:  # a browser's event loop may be running in this thread
+        pool.submit(asyncio.run, create_app(models)(scope, receive, send)).result()
+    assert (sent[0]["status"], len(chunks)) == (413, 21)
+
+
+@pytest.mark.parametrize(
+    ("listening", "header", "status"),
+    [
+        ("127.0.0.1", "localhost:8000", 200),
+        ("127.0.0.1", "[::1]:8000", 200),
+        ("127.0.0.1", "elsewhere.example", 400),
+        ("127.0.0.1", "localhost.example:8000", 400),
+        ("127.0.0.1", "192.0.2.7", 400),
+        ("0.0.0.0", "192.0.2.7:8000", 200),
+        ("0.0.0.0", "elsewhere.example", 400),
+    ],
+)
+def test_a_foreign_host_header_is_refused(models, listening, header, status):
+    assert client_of(models, listening).get("/", headers={"Host": header}).status_code == status
+
+
+def test_nothing_comes_from_the_internet(client):
+    assert client.get("/docs").status_code == client.get("/redoc").status_code == 404
+    assert "/api/predict" in client.get("/openapi.json").json()["paths"]
+    for path in ("/", "/static/page.css", "/static/page.js"):
+        assert not re.search(r"https?:|url\(", client.get(path).raise_for_status().text)
+
+
+def test_a_model_files_words_stay_text(models):
+    markup = "<script>x</script>"
+    card = replace(models["pier"].card, model=markup, table=markup, limits=(markup,))
+    model = replace(models["pier"], card=card)
+    client = client_of({markup: model, markup * 2: model})
+    form = {"model": markup, "site": PIER, "system": "si"}
+    for response in (client.get("/"), client.post("/result", json=form)):
+        assert "&lt;script&gt;x" in response.text
+        assert markup not in response.text
+    assert "other models" in response.text
+
+
+@pytest.mark.parametrize("change", [{"velocity": "0"}, {"pier_width": "1e300"}, {"d50": "1e-300"}])
+def test_an_extreme_site_is_still_drawn(client, change):
+    form = {"model": "pier", "site": PIER | change, "system": "si", "against": next(iter(change))}
+    assert "OUT OF RANGE" in client.post("/result", json=form).text
