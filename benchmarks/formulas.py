@@ -4,6 +4,7 @@
 
 Every method gets the same numeric columns and the same frozen folds, and runs on one thread.
 It needs Java with Weka, and `pip install gplearn`; pyoperon is shown where it is installed.
+An RMSE of nan or inf means that a formula had no finite value on some held-out row.
 """
 
 import argparse
@@ -18,7 +19,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
+from joblib import Parallel, delayed, parallel_config
 
 from scourdl.hydraulics.problem import Array
 from scourdl.models import GeneticRegressor, M5Regressor
@@ -105,6 +106,13 @@ def operon(x: Array, y: Array, new: Array) -> tuple[Array, int]:
     return model.predict(np.asfortranarray(new)), model.stats_["model_complexity"]
 
 
+def compare(methods: list[Method], tables: list[Path]) -> Iterator[tuple[Path, list[Score]]]:
+    jobs = (delayed(score)(method, path) for path in tables for method in methods)
+    scores = Parallel(return_as="generator")(jobs)
+    for path in tables:
+        yield path, [next(scores) for _ in methods]
+
+
 def row(*cells: object) -> None:
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
@@ -130,18 +138,16 @@ def main() -> None:
         parser.error(f"there are no tables in {arguments.data / 'benchmark'}")
 
     heading("table", "M5 RMSE", "M5P RMSE", "ratio", "M5 leaves", "M5P leaves", "ratio ≤ 1.05")
-    for path in tables:
-        ours, peer = score(m5, path), score(partial(weka, arguments.weka), path)
+    for path, (ours, peer) in compare([m5, partial(weka, arguments.weka)], tables):
         ratio = ours.rmse / peer.rmse
         figures = f"{ours.rmse:.4g}", f"{peer.rmse:.4g}", f"{ratio:.2f}"
         row(
             path.stem, *figures, f"{ours.size:.1f}", f"{peer.size:.1f}", verdict(RMSE=ratio <= 1.05)
         )
 
-    methods = [genetic, gplearn, *([operon] if find_spec("pyoperon") else [])]
+    methods: list[Method] = [genetic, gplearn, *([operon] if find_spec("pyoperon") else [])]
     heading("table", "method", "RMSE", "tokens", "s a fit", "as accurate, no longer, 3× faster")
-    for path in tables:
-        scores = [score(method, path) for method in methods]
+    for path, scores in compare(methods, tables):
         ours, peer = scores[:2]
         result = verdict(
             RMSE=ours.rmse <= peer.rmse,
@@ -154,5 +160,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
+    with parallel_config("loky", n_jobs=-1, inner_max_num_threads=1):
         main()

@@ -69,7 +69,7 @@ class SVRRegressor(Regressor):
                 f"svr fits at most {SVR_ROWS:,} rows, not {len(fit.y):,}; try lightgbm or mlp"
             )
         x, y = standardise(fit.x), standardise(fit.y)
-        gamma = self.gamma / max(1, np.count_nonzero(x.gain))
+        gamma = self.gamma / max(1, int(np.count_nonzero(x.gain)))
         model = SVR(C=self.C, epsilon=self.epsilon, gamma=gamma).fit(x.scores, y.scores, fit.weight)
         return KernelSum(
             centre=x.centre,

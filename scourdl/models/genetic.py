@@ -14,7 +14,7 @@ from scourdl.hydraulics.problem import Array
 from scourdl.models.base import Fit, Regressor
 from scourdl.models.expression import MAX_SIZE, Expression, Program
 from scourdl.models.genetic_search import Search
-from scourdl.models.genetic_terms import EXACT, Candidate, Target, Term, constant, join
+from scourdl.models.genetic_terms import EXACT, PROBES, Candidate, Target, Term, constant, join
 from scourdl.models.operators import OPERATORS, Interval, Undefined
 from scourdl.models.space import Range, Space
 from scourdl.models.standard import standardise
@@ -30,7 +30,8 @@ class GeneticRegressor(Regressor):
     `operators` come from add, sub, mul, div, pow, square, sqrt, exp, log, tanh, sin and cos; a
     fitted factor and a fitted offset are always allowed. Size counts every operator, input and
     constant. A longer formula is picked only if each further token lowers the RMSE by the share
-    `parsimony`, or by more on a table too small to show so slight a gain.
+    `parsimony`, or by more on a table too small to show so slight a gain. A formula that strays
+    far from the target's range on new combinations of the inputs is marked down.
     """
 
     operators: Sequence[str] = ("add", "sub", "mul", "div", "pow", "exp", "log")
@@ -61,7 +62,7 @@ class GeneticRegressor(Regressor):
             for loss, term in sorted(found, key=lambda pair: (pair[1].size, pair[0])):
                 if max(loss, EXACT) < front[-1][0]:
                     front.append((max(loss, EXACT), term))
-            chosen = min(front, key=lambda pair: target.cost(pair[0], pair[1].size))[1]
+            chosen = min(front, key=lambda pair: target.cost(pair[0], pair[1].size, pair[1]))[1]
         entries = [
             {"size": term.size, "rmse": spread * loss**0.5, "program": _signed(term)}
             for loss, term in front
@@ -81,19 +82,20 @@ class GeneticRegressor(Regressor):
 
     def _evolve(self, fit: Fit, weight: Array, target: Target, operators: list[str]) -> list[Term]:
         """Return the search's best formulas, whole, with their constants fitted on all rows."""
-        x, y = fit.x, fit.y
-        rng = Random(self.random_state)
+        y, rng = fit.y, np.random.default_rng(self.random_state)
+        x = np.r_[fit.x, rng.permuted(rng.choice(fit.x, PROBES), axis=0)]
         inputs = {
             int(column): Term(int(column), x[:, column].copy(), _widened(x[:, column]))
-            for column in np.flatnonzero(standardise(x).gain)
+            for column in np.flatnonzero(standardise(fit.x).gain)
         }
-        sample = np.sort(rng.sample(range(len(y)), min(len(y), SEARCH_ROWS)))
+        sample = np.sort(rng.permutation(len(y))[:SEARCH_ROWS])
+        probed = np.r_[sample, -PROBES:0]
         search = Search(
-            [Term(term.token, term.values[sample], term.bounds) for term in inputs.values()],
+            [Term(term.token, term.values[probed], term.bounds) for term in inputs.values()],
             Target(y[sample], weight[sample], target.spread, target.parsimony),
             operators,
             min(self.max_size, max(5, len(y))),  # a few rows cannot support many constants
-            rng,
+            Random(self.random_state),  # quicker than NumPy at single draws
         )
         alive = search.run(self.population, self.generations)
 
@@ -103,9 +105,9 @@ class GeneticRegressor(Regressor):
             return term if term.is_constant else inputs[term.token]
 
         found, least = [], np.inf
-        for best in sorted(alive, key=lambda candidate: (candidate.size, candidate.loss)):
-            if best.loss < least:
-                least = best.loss
+        for best in sorted(alive, key=lambda one: one.size):  # each size's cheapest comes first
+            if (cost := search.cost(best) - target.parsimony * best.size) < least:
+                least = cost
                 with suppress(Undefined):
                     fitted = target.fit(on_all_rows(best.term), best.offset is not None, steps=30)
                     found.append(_rounded(fitted, target))

@@ -48,9 +48,12 @@ class Search:
             alive = self.survivors([*alive, *born], population)
         return alive
 
+    def cost(self, one: Candidate) -> float:
+        return self.target.cost(one.loss, one.size, one.term, one.scale, one.offset or 0.0)
+
     def survivors(self, born: Sequence[Candidate | None], population: int) -> list[Candidate]:
         """Return each size's best, then each size's second best and so on, cheapest first."""
-        ranked = sorted(filter(None, born), key=lambda one: self.target.cost(one.loss, one.size))
+        ranked = sorted(filter(None, born), key=self.cost)
         places: Counter[int] = Counter()
         seen: set[object] = set()
         placed = []

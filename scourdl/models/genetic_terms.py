@@ -11,6 +11,8 @@ from scourdl.models.expression import Program
 from scourdl.models.operators import LARGEST, OPERATORS, Interval, Undefined, span
 
 EXACT = 1e-18  # a share of the variance below which fits count as equal
+PROBES = 256  # rows without a target that follow the training rows in every term's values
+TAME = 1.5  # how far a formula may stray on the probes at no cost, in SDs of the target
 
 
 class Term:
@@ -127,19 +129,29 @@ class Candidate(NamedTuple):
 
 
 class Target:
-    """Weighted least squares against one target that is not constant."""
+    """Weighted least squares against one target that is not constant.
+
+    Inputs vary together within a laboratory, so a formula can fit by terms that cancel only on
+    such rows. The probes, which mix the inputs of different rows, expose it.
+    """
 
     def __init__(self, y: Array, weight: Array, spread: float, parsimony: float) -> None:
         self.spread = spread
         self.parsimony = parsimony
-        self.root = np.sqrt(weight / weight.sum())
-        self.y = y * self.root / spread
+        self.root = np.pad(np.sqrt(weight / weight.sum()), (0, PROBES))
+        self.y = np.pad(y, (0, PROBES)) * self.root / spread
         self.mean = float(self.y @ self.root)
         self.centred = self.y - self.mean * self.root
 
-    def cost(self, loss: float, size: int) -> float:
-        """Return the logarithm of the RMSE, plus the price of each token."""
-        return log(max(loss, EXACT)) / 2 + self.parsimony * size
+    def cost(
+        self, loss: float, size: int, term: Term, scale: float = 1, offset: float = 0
+    ) -> float:
+        """Return the logarithm of the RMSE, plus the prices of length and of straying."""
+        cost = log(max(loss, EXACT)) / 2 + self.parsimony * size
+        if term.is_constant:
+            return cost
+        stray = (scale * term.values[-PROBES:] + offset) / self.spread - self.mean
+        return cost + log(max(stray.dot(stray) / (PROBES * TAME**2), 1.0)) / 2
 
     def loss(self, term: Term) -> float:
         """Return the loss of a term as it stands, with no scale or offset."""
