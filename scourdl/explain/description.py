@@ -57,7 +57,7 @@ def describe_table(table: Table) -> Description:
         values,
         pd.DataFrame([_statistics(column, x, table) for column, x in held]),
         None if table.groups is None else _ranges(numbers, table.groups),
-        numbers.corr(),
+        numbers.corr().round(12) + 0.0,  # what is left beyond that is rounding
         pd.DataFrame(cleaning.beyond_fences(numbers.to_numpy()), numbers.index, numbers.columns),
         pd.Series(cleaning.outliers(numbers.to_numpy(), "isolation_forest"), numbers.index),
     )
@@ -82,6 +82,8 @@ def _statistics(column: Column, held: Array, table: Table) -> dict[str, object]:
     line: dict[str, object] = {"column": column.label(), **dict.fromkeys(MOMENTS.values(), np.nan)}
     if not column.text:
         line |= x.agg(list(MOMENTS)).rename(MOMENTS).to_dict()
+        if x.nunique() == 1:  # and not the rounding of its mean
+            line |= {"SD": 0.0, "skewness": np.nan, "kurtosis": np.nan}
     line |= {"n": len(x), "r": np.nan, "ANOVA F": np.nan, "p": np.nan}
     terms = x.nunique() - 1 if column.text else 1
     freedom = len(x) - terms - 1
@@ -91,7 +93,7 @@ def _statistics(column: Column, held: Array, table: Table) -> dict[str, object]:
     if column.text:
         explained = target.groupby(x).transform("mean").var() / target.var()
     else:
-        line["r"] = r = x.corr(target)
+        line["r"] = r = round(x.corr(target), 12) + 0.0
         explained = r**2
     f = explained / (1 - explained) * freedom / terms if explained < 1 else np.inf
     return line | {"ANOVA F": f, "p": fdtrc(terms, freedom, f)}

@@ -105,6 +105,8 @@ def explain_rows(
         sizes = gradients.iloc[:, 2:].abs().mean()
         rankings.append(rank("integrated_gradients", sizes, member=member))
         notes += (_completeness(gradients, member, unit.unit),)
+    elif network is None and model.card.model == "auto":
+        notes += ("There are no Integrated Gradients: this blend gives its networks no weight.",)
     leading = np.argsort(-np.abs(shap).mean(axis=0), kind="stable")[:MOST_CURVES]
     return Explanation(
         model,

@@ -1,5 +1,6 @@
 """An M5 tree's rules and a genetic search's front, written in the names of their inputs."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -16,12 +17,22 @@ DIGITS = 6
 
 @dataclass(frozen=True)
 class Branch:
-    """One node of a model tree. A list of them runs depth first, without the root's own line."""
+    """One node of a model tree. A list of them runs depth first."""
 
     conditions: tuple[str, ...]  # from the root down
     rows: int
     leaves: int
     equation: str  # empty above the leaves
+
+    @property
+    def where(self) -> str:
+        """Return the conditions, less those that a later one makes redundant.
+
+        >>> Branch(("x ≤ 9", "y > 1", "x ≤ 2"), 5, 1, "0").where
+        'x ≤ 2 and y > 1'
+        """
+        tightest = {re.sub(r"(?<= [≤>]) \S+$", "", text): text for text in self.conditions}
+        return " and ".join(tightest.values()) or "always"
 
 
 def fitted_quantity(blend: Blend) -> str:

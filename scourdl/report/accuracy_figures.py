@@ -14,7 +14,7 @@ Predictions = Mapping[str, Array]  # by model or equation
 
 
 def observed_predicted(figure: Figure, observed: Array, named: Predictions, unit: str) -> None:
-    axes = canvas.panels(figure, len(named), 3.0 if len(named) in (1, 2, 4) else 2.3)
+    axes = canvas.panels(figure, len(named), 3.0 if len(named) in (1, 2, 4) else 2.2)
     for panel, (name, predicted) in zip(axes, named.items(), strict=True):
         low, high = np.nanmin([observed, predicted]), np.nanmax([observed, predicted])
         margin = 0.05 * (high - low or 1.0)
@@ -23,7 +23,7 @@ def observed_predicted(figure: Figure, observed: Array, named: Predictions, unit
         for factor in (0.75, 1.25):
             panel.plot(ends, factor * ends, color=GREY, lw=0.7, ls="--", label="±25%")
         canvas.dots(panel, observed, predicted)
-        panel.set(xlim=ends, ylim=ends, title=short(name), box_aspect=1)
+        panel.set(xlim=ends, ylim=ends, title=short(name))
         panel.set(xlabel=with_unit("observed", unit), ylabel=with_unit("predicted", unit))
     canvas.legend(figure, axes)
 
@@ -80,8 +80,7 @@ def score_bars(
             values = scores[key].to_numpy(float)
             at = places + 0.4 * position - 0.2 * (len(parts) - 1)
             # An equation's R² of −30 would flatten every other bar. Its label still tells it.
-            floor = -np.nanmax([1.0 if key == "r2" else 1e-300, *held_out[key].astype(float)])
-            lengths = np.nan_to_num(np.maximum(values, floor) if floor < -1e-300 else values)
+            lengths = np.nan_to_num(values).clip(-1 if key == "r2" else None)
             panel.barh(at, lengths, 0.38, color=colour, label=part)
             for y, value, length in zip(at, values, lengths, strict=True):
                 panel.text(max(length, 0), y, f" {cell(value, 3)}", va="center", size=6)

@@ -16,8 +16,8 @@ def sections(found: Description) -> Sections:
     table = found.table
     read: list[Block] = [
         *map(Notice, table.warnings),
-        f"{table.name} has {len(table):,} usable rows, and {len(table.left_out):,} more were left "
-        f"out. It is read as the problem {table.schema.problem_name}.",
+        f"{table.name} has {len(table):,} usable rows; left out: {len(table.left_out):,}. "
+        f"It is read as the problem {table.schema.problem_name}.",
         *filter(None, [" ".join([table.credit, *table.notes]).strip()]),
         Listing("columns", "How each column was read.", found.columns),
     ]
@@ -50,28 +50,27 @@ def data_listing(found: Description) -> Listing:
 
 def _figures(found: Description) -> list[Block]:
     correlation = found.correlation
-    target, strength = correlation.columns[-1], correlation.iloc[:-1, -1].abs()
-    strength = strength[found.values[strength.index].count() > 0].fillna(-1)
+    target, strength = correlation.columns[-1], correlation.iloc[:-1, -1].abs().dropna()
     leading = strength.nlargest(MOST_COLUMNS - 1).index
     names = [*(name for name in correlation if name in leading), target]
-    some = ""
+    some = " Constant inputs are left out." * (len(strength) < len(correlation) - 1)
     if len(strength) > len(leading):
-        some = f" Of {len(strength)} inputs, the {len(leading)} most correlated with the target."
+        some = f" The {len(leading)} inputs most correlated with the target are drawn."
     values, beyond, isolated = found.values[names], found.beyond_fences, found.isolated
     flagged = int(beyond.any(axis=1).sum())
     crowded = max(isolated.sum(), beyond.sum().max()) > canvas.DENSE
     return [
         Chart(
             "correlation",
-            f"Pearson's correlations; a dash where one is undefined.{some}",
+            f"Pearson's correlations.{some}",
             partial(figures.correlation_map, correlation=correlation.loc[names, names]),
         ),
         Listing(
             "correlation",
             "Pearson's correlations, on the rows that have both values.",
             correlation.reset_index(names="column", allow_duplicates=True),
-            most_rows=MOST_COLUMNS,
-            most_columns=MOST_COLUMNS + 1,
+            most_rows=8,
+            most_columns=9,
         ),
         Chart(
             "violins",

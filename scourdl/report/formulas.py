@@ -22,7 +22,7 @@ def formula_blocks(found: Findings, models: int) -> list[Block]:
     blocks: list[Block] = []
     if found.branches:
         leaves = [
-            (" and ".join(leaf.conditions) or "always", leaf.rows, f"{fitted} = {leaf.equation}")
+            (leaf.where, leaf.rows, f"{fitted} = {leaf.equation}")
             for leaf in found.branches
             if leaf.equation
         ]

@@ -45,7 +45,8 @@ def beeswarm(figure: Figure, shares: pd.DataFrame, values: pd.DataFrame, label: 
         turn = x.groupby(np.digitize(x, edges)).cumcount().to_numpy()
         offset = (turn + 1) // 2 * (-1.0) ** turn
         y = position + 0.4 * offset / max(np.abs(offset).max(), 4)
-        rank = value.rank(pct=True) if value.dtype.kind == "f" else value.map(lambda _: np.nan)
+        rank = value.rank() if value.dtype.kind == "f" else value.map(lambda _: np.nan)
+        rank = (rank - rank.min()) / (rank.max() - rank.min() or 1)
         style = {"s": 7, "lw": 0, "rasterized": shares.size > canvas.DENSE}
         axes.scatter(x[rank.isna()], y[rank.isna()], color="0.7", marker="s", **style)
         points = axes.scatter(x, y, c=rank.astype(float), cmap="viridis", vmin=0, vmax=1, **style)

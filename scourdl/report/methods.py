@@ -44,7 +44,7 @@ def paragraphs(runs: Sequence[Run]) -> list[Block]:
     versions = ", ".join(f"{k} {v}" for k, v in config["resolved"]["versions"].items())
     table = (
         f"The {'simulated ' * metrics['simulated']}table {metrics['table']} has "
-        f"{metrics['rows']:,} usable rows, and {len(metrics['left_out']):,} more were left out. "
+        f"{metrics['rows']:,} usable rows of {metrics['rows'] + len(metrics['left_out']):,}. "
         f"The target is {with_unit(metrics['target'], metrics['unit'])}. Errors were measured by "
         f"holding out {metrics['split']}, with seed {config['seed']}. Preparation, tuning and "
         "calibration used only each fold's training rows. The "

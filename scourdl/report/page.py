@@ -34,7 +34,7 @@ class Listing:
     frame: pd.DataFrame
     shown: pd.DataFrame | None = None  # a shorter form for the page
     most_rows: int = 40
-    most_columns: int = 16
+    most_columns: int = 14
 
     @property
     def on_page(self) -> pd.DataFrame:

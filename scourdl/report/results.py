@@ -12,6 +12,7 @@ from scourdl.report import answer, canvas, formulas, influence, methods
 from scourdl.report.page import Block, Chart, Listing, Sections, with_unit
 
 MOST_GROUPS = 25
+ABSOLUTE = ["mse", "rmse", "mae", "r2", "centred_rmse", "pi", "r_factor"]
 TAYLOR = ("r", "sd_observed", "sd_predicted")
 # Each metric's heading, the power of the target's unit that it carries, and its definition.
 METRICS = {
@@ -82,7 +83,7 @@ def _groups(runs: Sequence[Run]) -> list[Block]:
         return []
     unit = runs[0].metrics["unit"]
     scores = pd.DataFrame(lines)[["model", "group", "n", "rmse", "bias", "coverage"]]
-    scores = scores.sort_values("n", ascending=False, kind="stable")
+    scores = scores.sort_values(["n", "group"], ascending=[False, True], kind="stable")
     groups = scores["group"].unique()
     which = f" The {MOST_GROUPS} largest of {len(groups):,} are drawn." * (
         len(groups) > MOST_GROUPS
@@ -99,7 +100,7 @@ def _groups(runs: Sequence[Run]) -> list[Block]:
             "group_errors",
             "Held-out error and the interval's coverage in each group.",
             scores.rename(columns=headings),
-            most_rows=MOST_GROUPS // len(runs) * len(runs),
+            most_rows=MOST_GROUPS,
         ),
     ]
 
@@ -118,17 +119,18 @@ def _scores(runs: Sequence[Run], ranked: pd.DataFrame) -> list[Block]:
     train = pd.DataFrame([run.metrics["train"] for run in runs], [run.name for run in runs])
     held, train = (x[["n", *(k for k in x if k in {*METRICS, *TAYLOR})]] for x in (held, train))
     held, train = (x.astype(float).astype({"n": int}) for x in (held, train))
+    # Only scores on the same rows can share a figure.
     alike = held[held["n"] == held["n"].max()]
-    partial_rows = " Equations that lack some rows are left out." * (len(alike) < len(held))
+    leading = alike.drop(alike.index.difference(train.index, sort=False)[1:])
+    both = pd.concat({"held out": held, "training": train}, names=["rows", "model"])
 
     def bars(name: str, caption: str, scores: pd.DataFrame, *keys: str) -> Chart:
         labels = {key: label[key] for key in keys}
         draw = partial(figures.score_bars, held_out=scores, train=train, labels=labels)
         return Chart(name, caption, draw)
 
-    def listing(name: str, caption: str, scores: pd.DataFrame) -> Listing:
-        frame = scores[["n", *(key for key in METRICS if key in scores)]].rename(columns=label)
-        return Listing(name, caption, frame.reset_index(names="model"), most_columns=20)
+    def listing(name: str, caption: str, keys: list[str]) -> Listing:
+        return Listing(name, caption, both[["n", *keys]].rename(columns=label).reset_index())
 
     # A far-off equation would squeeze the models into the diagram's corner.
     near = alike["sd_predicted"] <= 2 * alike["sd_observed"]
@@ -138,12 +140,13 @@ def _scores(runs: Sequence[Run], ranked: pd.DataFrame) -> list[Block]:
     return [
         bars(
             "metrics",
-            "Scores on held-out and on training rows. A bar for R² stops at −1." + partial_rows,
-            alike,
+            "The models' scores on held-out and training rows, with the best equation that "
+            "answers for every row, if there is one. A bar for R² stops at −1.",
+            leading,
             *("mse", "rmse", "mae", "r2"),
         ),
-        listing("metrics_held_out", "Every metric on the held-out rows.", held),
-        listing("metrics_train", "Every metric on training rows, which flatter a model.", train),
+        listing("metrics", "Errors and indices. Training rows flatter a model.", ABSOLUTE),
+        listing("relative_errors", "Relative errors.", [k for k in METRICS if k not in ABSOLUTE]),
         Chart(
             "taylor",
             "Taylor diagrams. The distance from the star is E′, and the dotted arcs lie a quarter "
@@ -154,9 +157,8 @@ def _scores(runs: Sequence[Run], ranked: pd.DataFrame) -> list[Block]:
         ),
         bars(
             "pi_ranking",
-            "Ranking by the performance index, R² / RMSE: higher is better. A negative bar stops "
-            "at the length of the best.",
-            alike.sort_values("pi", ascending=False),
+            "Ranking by the performance index, R² / RMSE: higher is better.",
+            leading.sort_values("pi", ascending=False),
             "pi",
         ),
         bars(

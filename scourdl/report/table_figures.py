@@ -16,7 +16,7 @@ def correlation_map(figure: Figure, correlation: pd.DataFrame) -> None:
     axes = figure.add_subplot()
     image = axes.imshow(correlation, cmap="RdBu_r", vmin=-1, vmax=1, aspect="auto")
     for (row, column), r in np.ndenumerate(correlation.to_numpy()):
-        text, colour = "–" if np.isnan(r) else f"{r:.2f}", "white" if abs(r) > 0.6 else "black"
+        text, colour = "–" if np.isnan(r) else f"{r:z.2f}", "white" if abs(r) > 0.6 else "black"
         axes.text(column, row, text, ha="center", va="center", size=6, color=colour)
     labels = [short(name, 24) for name in correlation]
     axes.set_xticks(range(count), labels, rotation=40, ha="right", rotation_mode="anchor")

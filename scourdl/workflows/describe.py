@@ -10,6 +10,7 @@ from scourdl.report import description
 from scourdl.report.page import OUTPUTS, Page
 from scourdl.workflows import folder as folders
 from scourdl.workflows.reports import require_room, write_page
+from scourdl.workflows.settings import Choice, checked, option
 from scourdl.workflows.tables import Source, open_table
 
 
@@ -17,6 +18,7 @@ def describe(
     table: Source = "abutment_sim",
     problem: str | None = None,
     *,
+    parallel: Choice = None,
     out: str | Path | bool = False,
     overwrite: bool = False,
     report: bool = True,
@@ -28,11 +30,12 @@ def describe(
     """
     if out and out is not True:
         require_room(Path(out), OUTPUTS, overwrite)
+    cores = checked(Parallel, "parallel", option("parallel", parallel, "local"))
     opened, _ = open_table(table, {"problem": problem, **reading})
     found = describe_table(opened)
     if not out:
         return found
     folder = folders.new_folder("describe") if out is True else Path(out)
     page = Page(f"The table {opened.name}", opened.simulated, description.sections(found))
-    write_page(page, folder, Parallel(), report)
+    write_page(page, folder, cores, report)
     return replace(found, folder=folder)

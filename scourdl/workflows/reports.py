@@ -78,8 +78,12 @@ def read_importance(folder: Path | None) -> pd.DataFrame:
     """Return a run's importance.csv; an empty table if it has none."""
     if folder is None or not (folder / "importance.csv").exists():
         return pd.DataFrame(columns=importance.COLUMNS)
-    texts = dict.fromkeys(("member", "input", "unit"), str)
-    frame = pd.read_csv(folder / "importance.csv", converters=texts, float_precision="round_trip")
+    frame = pd.read_csv(
+        folder / "importance.csv",
+        dtype=dict.fromkeys(("member", "input", "unit"), str),
+        keep_default_na=False,
+        na_values={"importance": [""], "sd": [""]},
+    )
     # The apostrophe was for spreadsheets.
     frame["input"] = frame["input"].replace(r"^'(?=\s*[=+\-@])", "", regex=True)
     return frame[importance.COLUMNS]
