@@ -1,6 +1,7 @@
 """The measured benchmark tables, with their frozen folds. See docs/benchmarks.md."""
 
 import os
+from itertools import chain
 from pathlib import Path
 
 import scourdl
@@ -23,6 +24,6 @@ def read(name):
 
 
 def markdown(headings, rows):
-    for row in [headings, ["---"] * len(headings), *rows]:
+    for row in chain([headings, ["---"] * len(headings)], rows):
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
     print()

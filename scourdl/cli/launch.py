@@ -21,12 +21,12 @@ from scourdl.errors import InputError
 
 
 def launch(command: str, words: Sequence[str]) -> None:
-    refusals: list[InputError] = []
+    refusals: list[Exception] = []
 
     def task(config: DictConfig) -> None:
         try:
             _run(command, config)
-        except InputError as error:
+        except (InputError, OSError) as error:
             # Hydra adds a line that names the failed job, which only a sweep has use for.
             if HydraConfig.get().mode == RunMode.MULTIRUN:
                 raise

@@ -23,6 +23,7 @@ from scourdl.pipeline import storage
 from scourdl.pipeline.formula import formula_files
 
 LOGS = Path("lightning_logs")
+REPLACED = ".replaced"  # the run that an unfinished one is to replace
 SEARCH = ".search"  # an unfinished search's predictions
 # All that a run writes, and so all that `overwrite` may remove. The mark of its end is first.
 CONTENTS = (
@@ -102,12 +103,20 @@ def claim(folder: Path, config: dict[str, Any], overwrite: bool) -> None:
     """Make the folder this run's. An unfinished run of the same settings goes on where it was."""
     taken = [folder / name for name in CONTENTS if (folder / name).exists()]
     if finished(folder) or not holds(folder, config):
+        if taken and not (folder / "config.yaml").exists():
+            raise InputError(f"{taken[0]} is in the way, and is no run's; choose another out")
+        if taken:
+            read_config(folder)  # another program's config.yaml is not ours to overwrite
         if taken and not overwrite:
             raise InputError(
                 f"{folder} holds an earlier run; choose another out, or overwrite=true"
             )
-        for path in taken:
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
+        if finished(folder):  # it is set aside, and deleted only once the new run has finished
+            _remove([folder / REPLACED])
+            (folder / REPLACED).mkdir()
+            for path in taken:
+                path.rename(folder / REPLACED / path.name)
+        _remove(taken)
     folder.mkdir(parents=True, exist_ok=True)
     write_text(folder / "config.yaml", yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
 
@@ -118,7 +127,25 @@ def write_run(run: Run, folder: Path) -> None:
     formula_files(run.model, folder)
     text = json.dumps(run.metrics, indent=2, ensure_ascii=False, allow_nan=False)
     write_text(folder / "metrics.json", text + "\n")
-    shutil.rmtree(folder / SEARCH, ignore_errors=True)
+    _remove([folder / SEARCH, folder / REPLACED])
+
+
+def abandon(folder: Path) -> None:
+    """Take back a claim whose settings cannot be fitted, and put back the run that it replaced."""
+    _remove([folder / name for name in CONTENTS])
+    for path in (folder / REPLACED).glob("*"):
+        path.rename(folder / path.name)
+    _remove([folder / REPLACED])
+    if not any(folder.iterdir()):
+        folder.rmdir()
+
+
+def _remove(paths: list[Path]) -> None:
+    for path in paths:
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
 
 
 def open_run(folder: Path) -> Run:
@@ -128,9 +155,7 @@ def open_run(folder: Path) -> Run:
         raise InputError(f"the run in {folder} did not finish; run its command again")
     metrics = json.loads((folder / "metrics.json").read_text(encoding="utf-8"))
     texts = dict.fromkeys(("range_note", "assumed", "answer_note", "group"), str)
-    predictions = pd.read_csv(
-        folder / "predictions.csv", converters=texts, float_precision="round_trip"
-    )
+    predictions = pd.read_csv(folder / "predictions.csv", converters=texts)
     trials = pd.read_csv(folder / "trials.csv") if (folder / "trials.csv").exists() else None
     model = storage.load(folder / "model.scourdl")
     return Run(metrics["model"], model, metrics, predictions, config, trials, folder)

@@ -10,7 +10,7 @@ from scourdl.errors import InputError, unknown
 from scourdl.evaluation import auto
 from scourdl.evaluation.engine import Plan
 from scourdl.evaluation.search import Search
-from scourdl.models.catalogue import estimator_class
+from scourdl.models.catalogue import estimator_class, options
 from scourdl.models.space import Choice, Range, Space
 from scourdl.pipeline.bounds import Levels
 from scourdl.pipeline.formula import FORMULA_MODELS
@@ -47,7 +47,9 @@ def plan_for(table: Table, config: Mapping[str, Any]) -> Plan:
     recipe = Recipe(name, name, {k: _typed(cls, k, v) for k, v in values.items()}, prep)
     if tuning.name == "none":
         return Plan(name, (recipe,), None, levels)
-    space = {k: axis for k, axis in _space(cls, defaults, changes).items() if k not in params}
+    usual = options("optimizer")[optimizer["optimizer"]]
+    fixed = params.keys() | {key for key, value in optimizer.items() if usual.get(key) != value}
+    space = {k: axis for k, axis in _space(cls, defaults, changes).items() if k not in fixed}
     if not space:
         raise InputError(f"nothing of {name} is left to search; set tuner=none")
     search = Search(tuning.name, tuning.budget, space, seed)

@@ -1,0 +1,113 @@
+import threading
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import scourdl
+from scourdl import InputError
+from scourdl.evaluation import ledger
+from scourdl.evaluation.progress import Progress
+from scourdl.models import TreeRegressor
+from scourdl.models.catalogue import options
+from scourdl.tuning import TUNERS
+
+
+class Count(Progress):
+    def start(self, label, fits, at_most=False):
+        self.promised, self.done = fits, 0
+
+    def advance(self, fits):
+        self.done += fits
+
+
+@pytest.mark.parametrize("tuner", TUNERS)
+def test_each_search_spends_its_budget_and_starts_with_the_defaults(piers, tuner):
+    count = Count()
+    settings = {"model": "tree", "tuner": {"name": tuner, "budget": 11}, "progress": count}
+    run = scourdl.train(piers(60), "pier", **settings)
+    assert run.trials.groupby("fold").size().to_dict() == dict.fromkeys([*"01234", "all"], 11)
+    assert (run.trials.query("trial == 0")["max_depth"] == TreeRegressor().max_depth).all()
+    final = run.trials.query("fold == 'all'")
+    best = final.loc[final["rmse"].idxmin(), "min_samples_leaf"]
+    assert run.metrics["members"]["tree"]["hyperparameters"]["min_samples_leaf"] == best
+    assert count.done == count.promised == 11 * 25 + 6
+
+
+def test_an_untuned_run_makes_sixteen_fits(piers):
+    scourdl.train(piers(), "pier", model="linear", progress=(count := Count()))
+    assert count.done == count.promised == 16
+
+
+@pytest.mark.parametrize("model", sorted(options("model").keys() - {"auto"}))
+def test_every_model_can_be_tuned(piers, small, model):
+    settings = {"tuner": {"name": "mfo", "budget": 3}, "split": {"name": "holdout", "folds": 3}}
+    run = scourdl.train(piers(60), "pier", model=small(model), **settings)
+    assert len(run.trials) == 3 and np.isfinite(run.trials["rmse"]).all()
+
+
+def test_a_set_value_is_not_searched_and_a_space_can_be_changed(piers):
+    space = {"max_depth": [2, 3], "min_samples_leaf": {"choices": [4, 7]}}
+    model = {"name": "tree", "min_samples_split": 9, "space": space}
+    run = scourdl.train(piers(), "pier", model=model, tuner={"name": "grid", "budget": 9})
+    tried = run.trials.query("trial > 0")
+    assert "min_samples_split" not in tried
+    assert set(tried["max_depth"]) == {2, 3} and set(tried["min_samples_leaf"]) == {4, 7}
+    assert run.metrics["members"]["tree"]["hyperparameters"]["min_samples_split"] == 9
+
+
+def test_a_failed_trial_loses_only_itself(piers):
+    model = {"name": "linear", "space": {"ridge": {"choices": [-1.0, 1.0]}}}
+    run = scourdl.train(piers(), "pier", model=model, tuner={"name": "grid", "budget": 3})
+    assert (np.isinf(run.trials["rmse"]) == (run.trials["ridge"] < 0)).all()
+    assert np.isinf(run.trials["rmse"]).any() and run.metrics["held_out"]["r2"] > 0.5
+    with pytest.raises(InputError, match="linear could not be fitted: ridge must be"):
+        scourdl.train(piers(), "pier", model={"name": "linear", "ridge": -1})
+
+
+def test_an_interrupted_search_goes_on_from_its_last_batch(piers, tmp_path, monkeypatch):
+    settings = {"model": "tree", "tuner": {"name": "mfo", "budget": 17}, "report": False}
+    whole = scourdl.train(piers(), "pier", **settings)
+    made, run_jobs = [], ledger.run_jobs
+
+    def counted(table, jobs, *others):
+        made.append(len(jobs))
+        if len(made) == 3:
+            raise KeyboardInterrupt
+        return run_jobs(table, jobs, *others)
+
+    monkeypatch.setattr(ledger, "run_jobs", counted)
+    with pytest.raises(KeyboardInterrupt):
+        scourdl.train(piers(), "pier", out=tmp_path, **settings)
+    assert len(pd.read_csv(tmp_path / "trials.csv")) == 6 * 9
+    with pytest.raises(InputError, match="holds an earlier run"):
+        scourdl.train(piers(seed=1), "pier", out=tmp_path, **settings)
+    resumed = scourdl.train(piers(), "pier", out=tmp_path, **settings)
+    assert made[3:6] == [0, 0, made[2]]
+    pd.testing.assert_frame_equal(resumed.predictions, whole.predictions, check_exact=True)
+    pd.testing.assert_frame_equal(resumed.trials, whole.trials, check_exact=True)
+    assert not (tmp_path / ".search").exists()
+
+
+def test_a_dask_cluster_gives_the_same_result_though_a_worker_is_killed(piers, small):
+    import os
+    import signal
+
+    from distributed import Client, LocalCluster
+
+    settings = {"model": small("xgboost"), "tuner": {"name": "jaya", "budget": 9}}
+    local = scourdl.train(piers(), "pier", **settings)
+    options = {"threads_per_worker": 1, "dashboard_address": None, "host": "127.0.0.1"}
+    with LocalCluster(n_workers=2, **options) as cluster, Client(cluster) as client:
+        victim, killed = next(iter(client.run(os.getpid).values())), threading.Event()
+
+        class Saboteur(Progress):
+            def advance(self, fits):
+                if fits in range(1, 5) and not killed.is_set():
+                    os.kill(victim, signal.SIGKILL)
+                    killed.set()
+
+        parallel = {"name": "dask", "address": cluster.scheduler_address}
+        remote = scourdl.train(piers(), "pier", parallel=parallel, progress=Saboteur(), **settings)
+    assert killed.is_set()
+    pd.testing.assert_frame_equal(remote.predictions, local.predictions, check_exact=True)

@@ -1,0 +1,122 @@
+import hashlib
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import scourdl
+from scourdl import InputError
+from scourdl.models.catalogue import options
+from scourdl.pipeline import storage
+
+FORMAT_1 = Path(__file__).parent / "format_1"
+SITE = {"abutment_length": "0.2m", "flow_depth": "0.15m", "velocity": "0.3m/s", "d50": "1mm"}
+
+
+@pytest.mark.parametrize("name", options("model"))
+def test_a_reloaded_model_predicts_what_the_fitted_one_did(name, piers, small, tmp_path):
+    run = scourdl.train(piers(), "pier", model=small(name), out=tmp_path, report=False)
+    sites = piers(30, seed=5)
+    pd.testing.assert_frame_equal(scourdl.load(tmp_path).predict(sites), run.predict(sites))
+    with zipfile.ZipFile(tmp_path / "model.scourdl") as archive:
+        assert archive.namelist() == ["model.json", "arrays.bin", "sha256"]
+        assert json.loads(archive.read("model.json"))["format"] == 1
+
+
+@pytest.mark.parametrize("name", options("model"))
+def test_format_1_goes_on_opening_and_giving_the_same_answers(name):
+    expected = json.loads((FORMAT_1 / "expected.json").read_text())[name]
+    answer = scourdl.load(FORMAT_1 / f"{name}.scourdl").predict_site(**SITE).iloc[0]
+    found = [answer[f"{key} [m]"] for key in ("predicted", "lower", "upper", "upper_bound")]
+    np.testing.assert_allclose(found, expected, rtol=1e-6)
+
+
+def rewritten(source, target, change, sign=True):
+    with zipfile.ZipFile(source) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    document = json.loads(parts["model.json"])
+    change(document)
+    parts["model.json"] = json.dumps(document).encode()
+    if sign:
+        parts["sha256"] = hashlib.sha256(parts["model.json"] + parts["arrays.bin"]).hexdigest()
+    with zipfile.ZipFile(target, "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    return target
+
+
+def test_an_altered_newer_or_oversized_file_is_one_line(tmp_path, monkeypatch):
+    source, target = FORMAT_1 / "linear.scourdl", tmp_path / "m.scourdl"
+    with pytest.raises(InputError, match="was altered"):
+        scourdl.load(rewritten(source, target, lambda d: d["members"][0].update(weight=2), False))
+    with pytest.raises(InputError, match="format 2, from a newer scourdl"):
+        scourdl.load(rewritten(source, target, lambda d: d.update(format=2)))
+    monkeypatch.setitem(storage.LIMITS, "model.json", 100)
+    with pytest.raises(InputError, match="larger than a model file may hold"):
+        scourdl.load(source)
+
+
+def test_a_file_can_name_no_class_of_its_own(tmp_path):
+    def change(document):
+        document["members"][0]["predictor"]["kind"] = "os.system"
+
+    with pytest.raises(InputError, match="damaged"):
+        scourdl.load(rewritten(FORMAT_1 / "linear.scourdl", tmp_path / "m.scourdl", change))
+
+
+def answers_or_refuses(path):
+    try:
+        return scourdl.load(path).predict_site(**SITE)["predicted [m]"][0]
+    except InputError as error:
+        assert "\n" not in str(error)
+        return None
+
+
+@settings(max_examples=150, deadline=None, derandomize=True, database=None)
+@given(place=st.floats(0, 1, exclude_max=True), byte=st.integers(0, 255), cut=st.booleans())
+def test_a_cut_or_flipped_file_is_refused_or_unharmed(tmp_path_factory, place, byte, cut):
+    source, path = FORMAT_1 / "tree.scourdl", tmp_path_factory.getbasetemp() / "flipped.scourdl"
+    content = bytearray(source.read_bytes())
+    content[at := int(place * len(content))] = byte
+    path.write_bytes(content[:at] if cut else content)
+    assert answers_or_refuses(path) in (None, answers_or_refuses(source))
+
+
+def places(value):
+    if isinstance(value, dict | list):
+        for key in list(value)[:40] if isinstance(value, dict) else range(min(len(value), 3)):
+            yield value, key
+            yield from places(value[key])
+
+
+@settings(max_examples=400, deadline=None, derandomize=True, database=None)
+@given(
+    name=st.sampled_from(sorted(options("model"))),
+    place=st.integers(0, 10**6),
+    value=st.sampled_from([None, -1, 0, 10**12, 1e308, "x", "|O", [], {}, [10**9, 10**9], True]),
+)
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_forged_file_never_crashes(tmp_path_factory, name, place, value):
+    def change(document):
+        found = list(places(document))
+        holder, key = found[place % len(found)]
+        holder[key] = value
+
+    path = tmp_path_factory.getbasetemp() / "forged.scourdl"
+    result = answers_or_refuses(rewritten(FORMAT_1 / f"{name}.scourdl", path, change))
+    assert result is None or not np.isnan(result)
+
+
+def test_a_failed_write_leaves_the_earlier_file(tmp_path, monkeypatch):
+    model, path = scourdl.load(FORMAT_1 / "linear.scourdl"), tmp_path / "m.scourdl"
+    storage.save(model, path)
+    before = path.read_bytes()
+    monkeypatch.setitem(storage.LIMITS, "arrays.bin", 1)
+    with pytest.raises(InputError, match="too large"):
+        storage.save(model, path)
+    assert path.read_bytes() == before and list(tmp_path.iterdir()) == [path]

@@ -1,0 +1,68 @@
+import pandas as pd
+import pytest
+
+import scourdl
+from scourdl import InputError
+from scourdl.evaluation.progress import Progress
+
+
+class Started(Progress):
+    def __init__(self):
+        self.labels = []
+
+    def start(self, label, fits, at_most=False):
+        self.labels.append(label)
+
+
+def test_models_and_equations_are_ranked_on_the_same_folds(piers, tmp_path):
+    settings = {"models": ["tree:random", "linear"], "tuner": {"budget": 4}, "report": False}
+    result = scourdl.compare(piers(studies=8), "pier", out=tmp_path, **settings)
+    board = pd.read_csv(tmp_path / "leaderboard.csv").set_index("model")
+    assert list(board)[:3] == ["rmse", "mae", "r2"] and list(board)[-1] == "seconds"
+    assert board["rmse"].is_monotonic_increasing and board.loc["hec18", "kind"] == "equation"
+    alone = scourdl.train(piers(studies=8), "pier", model="linear")
+    assert board.loc["linear", "rmse"] == pytest.approx(alone.metrics["held_out"]["rmse"])
+    random_rows = scourdl.train(piers(studies=8), "pier", model="linear", split="kfold")
+    expected = random_rows.metrics["held_out"]["rmse"]
+    assert board.loc["linear", "rmse_random_rows"] == pytest.approx(expected)
+    assert result.runs["tree:random"].predictions["fold"].equals(alone.predictions["fold"])
+    assert board["p_against_leader"].iloc[-1] == 2 / 2**8
+    assert "sign-flip test over groups" in result.verdict
+
+    answers = scourdl.predict(tmp_path, piers(3)).table
+    assert answers["linear.predicted [m]"].equals(alone.predict(piers(3))["predicted [m]"])
+    assert {"tree:random.upper_bound [m]", "hec18 [m]"} <= set(answers)
+
+
+def test_five_groups_are_too_few_to_tell(piers):
+    assert "too few to tell" in scourdl.compare(piers(studies=5), "pier", models=["linear"]).verdict
+
+
+def test_one_failure_is_reported_and_the_rest_finish(piers):
+    settings = {"models": ["linear", "tree"], "settings": {"linear": {"ridge": -1}}}
+    result = scourdl.compare(piers(), "pier", **settings)
+    assert list(result.runs) == ["tree"] and "ridge must be" in result.failures["linear"]
+    assert result.leaderboard.iloc[-1][["model", "kind"]].tolist() == ["linear", "failed"]
+
+
+def test_the_same_call_resumes_and_a_changed_one_never_reuses(piers, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(frame, models, out=True, **settings):
+        started = Started()
+        result = scourdl.compare(
+            frame, "pier", models=models, out=out, report=False, progress=started, **settings
+        )
+        return result, [label for label in started.labels if label != "refitting"]
+
+    first, fitted = run(piers(), ["linear"])
+    again, refitted = run(piers(), ["linear"])
+    assert (fitted, refitted) == (["linear"], [])
+    pd.testing.assert_frame_equal(first.leaderboard, again.leaderboard)
+    assert run(piers(), ["linear", "tree"], first.folder)[1] == ["tree"]
+    changed = piers()
+    changed.loc[0, "scour_depth [m]"] += 1e-6
+    for frame, settings in ((changed, {}), (piers(), {"seed": 1}), (piers(), {"prep": "raw"})):
+        assert run(frame, ["linear"], **settings)[1] == ["linear"]
+        with pytest.raises(InputError, match="holds an earlier run"):
+            run(frame, ["linear"], first.folder, **settings)
