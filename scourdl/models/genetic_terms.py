@@ -12,7 +12,6 @@ from scourdl.models.operators import LARGEST, OPERATORS, Interval, Undefined, sp
 
 EXACT = 1e-18  # a share of the variance below which fits count as equal
 PROBES = 256  # rows without a target that follow the training rows in every term's values
-TAME = 1.5  # how far a formula may stray on the probes at no cost, in SDs of the target
 
 
 class Term:
@@ -150,8 +149,9 @@ class Target:
         cost = log(max(loss, EXACT)) / 2 + self.parsimony * size
         if term.is_constant:
             return cost
+        # Straying is free as far as the target itself varies.
         stray = (scale * term.values[-PROBES:] + offset) / self.spread - self.mean
-        return cost + log(max(stray.dot(stray) / (PROBES * TAME**2), 1.0)) / 2
+        return cost + log(max(stray.dot(stray) / PROBES, 1.0)) / 2
 
     def loss(self, term: Term) -> float:
         """Return the loss of a term as it stands, with no scale or offset."""
