@@ -189,6 +189,7 @@ class _SiteReading:
             errors,
             own,
             tuple(filter(None, [*reader.warnings, *warnings, *reader.notes])),
+            sheet.rows,
         )
 
     def _errors(self, columns: dict[str, Array]) -> Array:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
 from scourdl.hydraulics import PROBLEMS
@@ -96,3 +97,4 @@ class Sites:
     errors: Array  # "" for a good row
     equations: dict[str, Array] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
+    rows: Array = field(default_factory=lambda: np.empty(0, int))  # numbers in the spreadsheet
