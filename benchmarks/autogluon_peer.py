@@ -1,4 +1,4 @@
-"""AutoGluon on one table's frozen folds and own columns. accuracy.py runs this in its environment."""
+"""AutoGluon on one table's frozen folds and own columns, run by accuracy.py."""
 
 import json
 import sys
