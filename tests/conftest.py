@@ -10,7 +10,7 @@ MEASURED = Path(os.environ.get("SCOURDL_DATA", Path(__file__).parents[2] / "shar
 
 @pytest.fixture(scope="session")
 def measured():
-    """The folder of measured tables, with raw/ and benchmark/. Tests that use it skip without it."""
+    """The folder of measured tables, with raw/ and benchmark/. Without it, tests skip."""
     if not (MEASURED / "benchmark").is_dir():
         pytest.skip("the measured tables are not here")
     return MEASURED.resolve()
@@ -18,7 +18,7 @@ def measured():
 
 @pytest.fixture(scope="session")
 def piers():
-    """Return a maker of invented pier tables: six studies, a power law, noise and an offset each."""
+    """Return a maker of invented pier tables: a power law, noise, and an offset per study."""
 
     def make(rows=120, seed=0, studies=6):
         rng = np.random.default_rng(seed)

@@ -37,10 +37,12 @@ def members(
             Recipe("extra trees", "forest", trees | {"min_samples_leaf": 2}, sizes),
             Recipe("networks", "mlp", networks | {"max_epochs": 100}, groups),
         )
+    # Sizes recur at one bridge, so trees that see them need more restraint not to memorise it.
+    smooth = {"reg_lambda": 20.0, "colsample_bytree": 0.5, "subsample": 0.5}
     learners = (
         Recipe("power law", "linear", {"ridge": 30.0}, replace(groups, link="log")),
         Recipe("boosted trees", "xgboost", boosting, replace(groups, link="sqrt")),
-        Recipe("boosted trees with sizes", "xgboost", boosting, sizes),
+        Recipe("boosted trees with sizes", "xgboost", boosting | smooth, sizes),
         Recipe("extra trees with sizes", "forest", trees | {"min_samples_leaf": 2}, sizes),
         Recipe("extra trees, direct", "forest", trees | {"min_samples_leaf": 3}, direct),
         Recipe("networks, direct", "mlp", networks, direct),

@@ -28,7 +28,7 @@ def metrics(folder):
 def test_from_a_file_to_a_prediction_through_the_scripts(piers):
     piers().to_csv("runs.csv", index=False)
     commands = [
-        "train.py model=elm data.path=runs.csv data.target=scour_depth data.group=study report=false",
+        "train.py model=elm data.path=runs.csv data.target=scour_depth report=false",
         "predict.py from={run} data.path=runs.csv out=result.csv",
     ]
     run = ""
