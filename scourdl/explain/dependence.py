@@ -50,6 +50,7 @@ def shape_functions(blend: Blend, rows: Rows) -> pd.DataFrame | None:
         return None
     x, known = seen(blend, pipeline, rows), {column.name: column for column in rows.inputs}
     plain = pipeline.preparation.prep.name == "raw" and pipeline.preparation.link == "identity"
+    unit = rows.target if plain else Column("", "")
     steps = []
     for position, (edges, scores) in predictor.shapes().items():
         term, own = pipeline.preparation.terms[position], x[:, position]
@@ -58,5 +59,5 @@ def shape_functions(blend: Blend, rows: Rows) -> pd.DataFrame | None:
         ends = unscaled(term, ends) / column.factor
         step = {"input": column.label() if term.level is None else term.label}
         step |= {"low": ends[:-1], "high": ends[1:]}
-        steps.append(pd.DataFrame({**step, "score": scores / (rows.target.factor if plain else 1)}))
+        steps.append(pd.DataFrame({**step, unit.label("score"): scores / unit.factor}))
     return pd.concat(steps, ignore_index=True)

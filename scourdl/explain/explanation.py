@@ -96,6 +96,7 @@ def explain_rows(
 
     values = explained.frame()
     shap = np.concatenate([part for part, _ in results]) / unit.factor
+    shap[np.abs(shap) < 1e-13 * np.abs(predicted).max()] = 0.0  # an unused input's rounding
     frame = pd.DataFrame(shap, values.index, rows.names)
     rank = partial(importance.ranking, unit=unit.unit, rows=len(chosen))
     rankings = [rank("shap", frame.abs().mean()), permutation]
@@ -137,7 +138,7 @@ def position_of(rows: Rows, row: int) -> int:
 def _sizes(rows: int, inputs: int) -> tuple[int, int]:
     """Share the budget between the rows to explain and the background."""
     pairs = EVALUATIONS // (coalitions_for(inputs) * (1 + inputs // 25))
-    others = int(np.clip(pairs // rows, 12 if inputs <= 50 else 4, 100))
+    others = int(np.clip(pairs // rows, 20 if inputs <= 50 else 4, 100))
     return int(np.clip(pairs // others, FEWEST_ROWS, MOST_ROWS)), others
 
 

@@ -38,11 +38,11 @@ def residuals(figure: Figure, observed: Array, named: Predictions, unit: str) ->
 
 
 def error_distribution(figure: Figure, observed: Array, named: Predictions, unit: str) -> None:
-    errors = [(predicted - observed)[~np.isnan(predicted)] for predicted in named.values()]
+    errors = [predicted - observed for predicted in named.values()]
     bins = int(np.clip(2 * np.sqrt(len(observed)), 8, 50))
     edges = np.histogram_bin_edges(np.concatenate(errors), bins)
     for panel, name, error in zip(
-        canvas.panels(figure, len(named), 1.8), named, errors, strict=True
+        canvas.panels(figure, len(named), 1.9), named, errors, strict=True
     ):
         panel.stairs(np.histogram(error, edges)[0], edges, fill=True, color=BLUE)
         panel.axvline(0, color="black", lw=0.7)

@@ -26,6 +26,10 @@ def summary(runs: Sequence[Run], board: pd.DataFrame, verdict: str) -> list[Bloc
         f"{run.name} predicts {metrics['target']} on {held['n']:,} held-out rows with an RMSE of "
         f"{amount(held['rmse'], unit)}. Held out: {metrics['split']}."
     ]
+    if len(runs) > 1:
+        text.append(
+            f"It is the best of {len(runs)} models on those rows, which flatters it a little."
+        )
     if metrics["groups"] and not metrics["grouped"]:
         text.append(
             "Rows of one group lie on both sides of that split, so it may understate the error "

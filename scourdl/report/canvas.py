@@ -4,6 +4,7 @@ Only `render` imports matplotlib, so only the processes that draw pay for it.
 """
 
 import re
+import textwrap
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from io import BytesIO
@@ -39,6 +40,8 @@ STYLE: dict[Any, Any] = {
     "axes.formatter.useoffset": False,
     "axes.formatter.limits": (-4, 6),
     "text.parse_math": False,  # a header such as $x^$ is text
+    "figure.constrained_layout.hspace": 0.06,
+    "figure.constrained_layout.wspace": 0.04,
     "pdf.fonttype": 42,  # journals refuse Type 3 fonts
     "savefig.dpi": 300,
 }
@@ -93,7 +96,7 @@ def dots(axes: Axes, x: Any, y: Any, **style: Any) -> None:
 
 def name_rows(axes: Axes, names: Iterable[str], most: int = 26) -> None:
     """Label the positions 0, 1, 2 … from the top down."""
-    labels = [short(name, most) for name in names]
+    labels = [wrapped(name, most) for name in names]
     axes.set_yticks(range(len(labels)), labels)
     axes.set_ylim(len(labels) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
@@ -123,6 +126,11 @@ def log_axis(axes: Axes, which: str) -> None:
     axis.set_major_locator(LogLocator(numticks=5))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter("{x:g}")
+
+
+def wrapped(text: str, width: int = 32) -> str:
+    """Return a label of about two lines at most."""
+    return textwrap.fill(short(text, 2 * width - 4), width, break_on_hyphens=False)
 
 
 def short(text: str, most: int = 32) -> str:

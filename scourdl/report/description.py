@@ -33,9 +33,7 @@ def sections(found: Description) -> Sections:
     ]
     if found.ranges is not None:
         caption = f"The range of each column by {table.group_name}."
-        statistics.append(
-            Listing("ranges", caption, found.ranges, _spans(found.ranges), most_columns=10)
-        )
+        statistics.append(Listing("ranges", caption, found.ranges, _spans(found.ranges), 25, 9))
     return {"What was read": read, "Statistics": [*statistics, *_figures(found)]}
 
 

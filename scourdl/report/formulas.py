@@ -11,7 +11,7 @@ from scourdl.report import formula_figures as figures
 from scourdl.report.page import Block, Chart, Code, Listing
 
 MOST_SERIES, MOST_SIZES = 6, 7
-MOST_LINES = 70  # of formula.txt on the page
+LONGEST = 5000  # characters of formula.txt on the page
 
 
 def formula_blocks(found: Findings, models: int) -> list[Block]:
@@ -36,6 +36,7 @@ def formula_blocks(found: Findings, models: int) -> list[Block]:
                 f"leaves{suffix}",
                 f"The leaves of {name}, to six figures.",
                 pd.DataFrame(leaves, columns=["where", "rows", "equation"]),
+                most_rows=16,
             ),
         ]
     if found.front is not None:
@@ -47,11 +48,11 @@ def formula_blocks(found: Findings, models: int) -> list[Block]:
             ),
             Listing(f"front{suffix}", f"The front's formulas for {fitted}. {units}", found.front),
         ]
-    lines = found.formula.splitlines()
-    if len(lines) > MOST_LINES:
-        lines[MOST_LINES:] = [f"    # … {len(lines) - MOST_LINES} more lines are in formula.txt"]
+    code = found.formula
+    if len(code) > LONGEST:
+        code = code[:LONGEST].rpartition("\n")[0] + "\n    # … the rest is in formula.txt"
     about = f"The whole of {name}, fitted on all rows: formula.txt, formula.tex and formula.xlsx."
-    return [*blocks, about, Code("\n".join(lines))]
+    return [*blocks, about, Code(code)]
 
 
 def time_blocks(found: Findings, models: int) -> list[Block]:

@@ -91,15 +91,16 @@ def explanation_blocks(found: Explanation) -> list[Block]:
 def shape_blocks(shapes: pd.DataFrame | None, fitted: str) -> list[Block]:
     if shapes is None:
         return []
-    by_input = shapes.groupby("input", sort=False)
-    swing = (by_input["score"].max() - by_input["score"].min()).nlargest(MOST_INPUTS)
+    by_input, score = shapes.groupby("input", sort=False), shapes.columns[-1]
+    unit = score.removeprefix("score")
+    swing = (by_input[score].max() - by_input[score].min()).nlargest(MOST_INPUTS)
     drawn = {name: by_input.get_group(name) for name in swing.index}
     return [
         Chart(
             "ebm_shapes",
             f"The EBM's shape functions: what each input adds to {fitted}. Effects of pairs are "
             f"not drawn.{_leading(by_input.ngroups)}",
-            partial(figures.shape_functions, shapes=drawn, label=fitted),
+            partial(figures.shape_functions, shapes=drawn, label=f"added to {fitted}{unit}"),
         ),
         Listing("ebm_shapes", f"The shape functions' steps, in {fitted}.", shapes, most_rows=5),
     ]
@@ -120,7 +121,7 @@ def _masks(found: Explanation) -> list[Block]:
 
 def _steps(found: Explanation) -> pd.Series:
     labels = [
-        f"{short(name, 24)} = {short(cell(value), 12) or '(gap)'}"
+        f"{short(name, 58)} = {short(cell(value), 12) or '(gap)'}"
         for name, value in found.values.loc[found.row].items()
     ]
     steps = found.shap.loc[found.row].set_axis(labels).sort_values(key=abs, ascending=False)

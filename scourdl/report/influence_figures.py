@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from scourdl.report import canvas
-from scourdl.report.canvas import BLUE, COLUMN, GREY, RED, Axes, Figure, short
+from scourdl.report.canvas import BLUE, COLUMN, GREY, RED, Axes, Figure, short, wrapped
 from scourdl.report.page import cell, with_unit
 
 MOST_INPUTS = 12
@@ -23,13 +23,13 @@ MEASURES = {
 def importance_bars(figure: Figure, rankings: list[tuple[str, pd.DataFrame]]) -> None:
     """Draw a titled panel for each method's lines of importance.csv."""
     longest = min(MOST_INPUTS, max(len(lines) for _, lines in rankings))
-    axes = canvas.panels(figure, len(rankings), 0.7 + 0.17 * longest, across=2)
+    axes = canvas.panels(figure, len(rankings), 0.7 + 0.23 * longest, across=2)
     for panel, (title, lines) in zip(axes, rankings, strict=True):
         lines = lines.head(MOST_INPUTS)
         method, unit = lines["method"].iloc[0], lines["unit"].iloc[0]
         errors = {"xerr": lines["sd"], "error_kw": {"lw": 0.7}} if method == "permutation" else {}
         panel.barh(range(len(lines)), lines["importance"], 0.7, color=BLUE, **errors)
-        canvas.name_rows(panel, lines["input"], 22)
+        canvas.name_rows(panel, lines["input"], 26)
         panel.set_xlabel(short(with_unit(MEASURES[method], "" if unit == "share" else unit), 36))
         panel.set_title(short(title))
 
@@ -66,7 +66,7 @@ def shap_dependence(figure: Figure, shares: pd.DataFrame, values: pd.DataFrame, 
 
 def waterfall(figure: Figure, steps: pd.Series, base: float, target: str) -> None:
     """Walk from the base to one row's prediction. `steps` is indexed by label."""
-    figure.set_size_inches(1.6 * COLUMN, 1.3 + 0.24 * len(steps))
+    figure.set_size_inches(1.6 * COLUMN, 1.3 + 0.26 * len(steps))
     axes = figure.add_subplot()
     ends = base + np.r_[0, steps.cumsum()]
     places = np.arange(len(steps)) + 1
@@ -94,7 +94,7 @@ def partial_dependence(figure: Figure, curves: pd.DataFrame, target: str) -> Non
         else:
             panel.vlines(x, lower, upper, lw=8, **band)
         panel.plot(x, mean, "o-" if values.dtype.kind == "f" else "o", c=BLUE, ms=2.5, label="mean")
-        panel.set_ylabel(short(target, 26))
+        panel.set_ylabel(wrapped(target, 24))
     canvas.legend(figure, axes[:1])
 
 
@@ -103,13 +103,13 @@ def shape_functions(figure: Figure, shapes: Mapping[str, pd.DataFrame], label: s
     for panel, (name, steps) in zip(axes, shapes.items(), strict=True):
         edges = _across(panel, pd.Series([*steps["low"], steps["high"].iloc[-1]]), name)
         panel.axhline(0, color=GREY, lw=0.7)
-        panel.stairs(steps["score"], edges, baseline=None, color=BLUE, lw=1.2)
+        panel.stairs(steps.iloc[:, -1], edges, baseline=None, color=BLUE, lw=1.2)
         panel.sharey(axes[0])
-    figure.supylabel(short(label, 36))
+    figure.supylabel(wrapped(label, 34))
 
 
 def masks(figure: Figure, shares: pd.DataFrame) -> None:
-    figure.set_size_inches(1.6 * COLUMN, 1.3 + 0.22 * shares.shape[1])
+    figure.set_size_inches(1.6 * COLUMN, 1.3 + 0.25 * shares.shape[1])
     axes = figure.add_subplot(xlabel="rows, from the smallest prediction to the largest", xticks=[])
     image = axes.imshow(shares.T, aspect="auto", cmap="viridis", vmin=0, interpolation="nearest")
     canvas.name_rows(axes, shares.columns)
@@ -118,7 +118,7 @@ def masks(figure: Figure, shares: pd.DataFrame) -> None:
 
 def _across(axes: Axes, values: pd.Series, label: str) -> pd.Series:
     """Set up a horizontal axis for numbers or categories, and return the values' places on it."""
-    axes.set_xlabel(short(label))
+    axes.set_xlabel(wrapped(label, 30))
     if values.dtype.kind == "f":
         if canvas.spans_decades(values.to_numpy()):
             canvas.log_axis(axes, "x")

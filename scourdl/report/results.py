@@ -57,19 +57,20 @@ def sections(
 
 def _errors(runs: Sequence[Run], equation: str | None) -> list[Block]:
     observed, unit = runs[0].column("observed"), runs[0].metrics["unit"]
-    named = {run.name: run.column("predicted") for run in runs}
+    models = {run.name: run.column("predicted") for run in runs}
+    named = dict(models)
     if equation is not None:
         named[f"{equation} (equation)"] = runs[0].column(equation)
     rows = f"the {len(observed):,} held-out rows."
     dense = " In the PDF the points are an image." * (len(observed) > canvas.DENSE)
     charts = {
-        figures.observed_predicted: f"Predicted against observed values, for {rows}{dense}",
-        figures.residuals: f"Residuals against predictions, for {rows}{dense}",
-        figures.error_distribution: f"The distribution of errors over {rows}",
+        figures.observed_predicted: (f"Predicted against observed, for {rows}{dense}", named),
+        figures.residuals: (f"Residuals against predictions, for {rows}{dense}", named),
+        figures.error_distribution: (f"The distribution of errors over {rows}", models),
     }
     return [
-        Chart(draw.__name__, caption, partial(draw, observed=observed, named=named, unit=unit))
-        for draw, caption in charts.items()
+        Chart(draw.__name__, caption, partial(draw, observed=observed, named=drawn, unit=unit))
+        for draw, (caption, drawn) in charts.items()
     ]
 
 
@@ -121,7 +122,8 @@ def _scores(runs: Sequence[Run], ranked: pd.DataFrame) -> list[Block]:
     held, train = (x.astype(float).astype({"n": int}) for x in (held, train))
     # Only scores on the same rows can share a figure.
     alike = held[held["n"] == held["n"].max()]
-    leading = alike.drop(alike.index.difference(train.index, sort=False)[1:])
+    close = alike[alike["rmse"] <= 3 * alike["rmse"][train.index].max()]
+    leading = close.drop(close.index.difference(train.index, sort=False)[1:])
     both = pd.concat({"held out": held, "training": train}, names=["rows", "model"])
 
     def bars(name: str, caption: str, scores: pd.DataFrame, *keys: str) -> Chart:
@@ -133,7 +135,7 @@ def _scores(runs: Sequence[Run], ranked: pd.DataFrame) -> list[Block]:
         return Listing(name, caption, both[["n", *keys]].rename(columns=label).reset_index())
 
     # A far-off equation would squeeze the models into the diagram's corner.
-    near = alike["sd_predicted"] <= 2 * alike["sd_observed"]
+    near = (alike["sd_predicted"] <= 2 * alike["sd_observed"]) & (alike["r"] >= 0)
     parts = {"held out": alike[near | alike.index.isin(train.index)], "training rows": train}
     far = ", ".join(alike.index.difference(parts["held out"].index))
     definitions = [(name, definition) for name, _, definition in METRICS.values()]
@@ -141,7 +143,7 @@ def _scores(runs: Sequence[Run], ranked: pd.DataFrame) -> list[Block]:
         bars(
             "metrics",
             "The models' scores on held-out and training rows, with the best equation that "
-            "answers for every row, if there is one. A bar for R² stops at −1.",
+            "answers for every row, unless it would dwarf them. A bar for R² stops at −1.",
             leading,
             *("mse", "rmse", "mae", "r2"),
         ),

@@ -6,7 +6,7 @@ import pandas as pd
 from scourdl.explain.rows import sample
 from scourdl.hydraulics.problem import Array
 from scourdl.report import canvas
-from scourdl.report.canvas import BLUE, COLUMN, PAGE, RED, Axes, Figure, short
+from scourdl.report.canvas import BLUE, COLUMN, PAGE, RED, Axes, Figure, wrapped
 
 
 def correlation_map(figure: Figure, correlation: pd.DataFrame) -> None:
@@ -18,8 +18,8 @@ def correlation_map(figure: Figure, correlation: pd.DataFrame) -> None:
     for (row, column), r in np.ndenumerate(correlation.to_numpy()):
         text, colour = "–" if np.isnan(r) else f"{r:z.2f}", "white" if abs(r) > 0.6 else "black"
         axes.text(column, row, text, ha="center", va="center", size=6, color=colour)
-    labels = [short(name, 24) for name in correlation]
-    axes.set_xticks(range(count), labels, rotation=40, ha="right", rotation_mode="anchor")
+    labels = [wrapped(name, 28) for name in correlation]
+    axes.set_xticks(range(count), labels, rotation=50, ha="right", rotation_mode="anchor")
     axes.set_yticks(range(count), labels)
     axes.spines[:].set_visible(False)
     figure.colorbar(image, ax=axes, aspect=30, label="Pearson's r", ticks=[-1, -0.5, 0, 0.5, 1])
@@ -76,7 +76,7 @@ def box_plots(
 def _on_axis(axes: Axes, column: pd.Series, which: str) -> tuple[Array, bool]:
     """Label an axis. Return the known values, as logarithms if it is logarithmic, and whether."""
     x = column.dropna().to_numpy()
-    axes.set(**{f"{which}label": short(str(column.name), 30)})
+    axes.set(**{f"{which}label": wrapped(str(column.name), 30)})
     if logged := canvas.spans_decades(x):
         canvas.log_axis(axes, which)
     return np.log(x) if logged else x, logged

@@ -163,7 +163,7 @@ def _other_rows(
     name = "the given table" if isinstance(source, pd.DataFrame) else Path(source).name
     notes = [
         f"The saved model is explained on {good.sum():,} rows of {name}, which is not known to be "
-        "its training table. Rows are numbered from 1 below the header.",
+        "its training table.",
         *sites.warnings,
     ]
     if reasons:
@@ -171,7 +171,7 @@ def _other_rows(
         notes.append(f"{reasons.total():,} rows were left out: {listed}.")
     outside = np.count_nonzero(model.ranges.beyond(View(schema, columns))[0])
     notes += [f"{outside:,} rows lie outside the model's training ranges."] * bool(outside)
-    rows = Rows(columns, np.flatnonzero(good) + 1, inputs, answer_unit(sites, schema))
+    rows = Rows(columns, sites.rows[good], inputs, answer_unit(sites, schema))
     return rows, [*notes, skipped], False
 
 
@@ -207,7 +207,8 @@ def _write(found: Explanation, folder: Path, parallel: Parallel, report: bool) -
         )
     sections: dict[str, list[Block]] = {
         "What matters most": [
-            " ".join([*found.notes, "An explanation describes the model, and proves no cause."]),
+            *found.notes,
+            "An explanation describes the model, and proves no cause.",
             *influence.importances({card.model: found.importance}),
         ],
         "How each input acts": influence.explanation_blocks(found),

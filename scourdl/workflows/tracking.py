@@ -73,4 +73,6 @@ def _write(folder: Path, name: str, summaries: list[tuple[int, Summary]]) -> Non
         writer = RecordWriter(stream)
         for event in events:
             writer.write(event.SerializeToString())
+    for earlier in folder.glob(f"events.out.tfevents.*.{name}"):
+        earlier.unlink()
     (folder / name).replace(folder / f"events.out.tfevents.{now:.6f}.{name}")

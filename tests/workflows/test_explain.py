@@ -88,7 +88,7 @@ def test_integrated_gradients_follow_a_blends_network_through_its_preparation(pi
     found = explain(replace(run.model, blend=blend), frame)
     assert "the member 'elm' alone" in " ".join(found.notes)
     gradients = found.gradients
-    predicted = run.predict(frame)["predicted [m]"].to_numpy()[gradients.index - 1]
+    predicted = run.predict(frame)["predicted [m]"].to_numpy()[gradients.index - 2]
     np.testing.assert_allclose(gradients["predicted"], predicted)
     change = gradients["predicted"] - gradients["base"]
     np.testing.assert_allclose(gradients.iloc[:, 2:].sum(axis=1), change, atol=2e-3 * change.std())
@@ -112,7 +112,7 @@ def test_the_rows_come_from_the_run_or_from_another_file(piers, tmp_path, capsys
     sites.loc[3, "flow_depth [m]"] = -1
     other = explain(run, sites, out=True)
     assert (run / "explanation" / "attributions.csv").read_text() == first
-    assert other.unit == "cm" and other.shap.index.tolist() == [1, 2, 3, 5, 6, 7, 8, 9]
+    assert other.unit == "cm" and other.shap.index.tolist() == [2, 3, 4, 6, 7, 8, 9, 10]
     expected = scourdl.load(run).predict(sites)["predicted [cm]"].dropna()
     np.testing.assert_allclose(other.base + other.shap.sum(axis=1), expected)
     assert not order(other, "permutation") and "1 rows were left out" in " ".join(other.notes)
@@ -122,7 +122,7 @@ def test_the_rows_come_from_the_run_or_from_another_file(piers, tmp_path, capsys
     for refusal, call in {
         "has changed since the run": lambda: explain(run),
         "holds no rows": lambda: explain(run / "model.scourdl"),
-        "not among the rows": lambda: explain(run, sites, row=4),
+        "not among the rows": lambda: explain(run, sites, row=5),
         "nothing to explain": lambda: explain(run, sites.head(1)),
         "already holds": lambda: explain(run, sites, out=run / "explanation"),
         "is a run's folder": lambda: explain(run, sites, out=run, overwrite=True),
