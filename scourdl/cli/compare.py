@@ -22,12 +22,13 @@ COLUMNS = {
 
 
 def run(keys: dict[str, Any]) -> None:
+    keys["out"] = keys["out"] or True
     data, problem = keys.pop("data"), keys.pop("default_problem")
     table, reading = from_keys(data)
     if "path" in data and not {"problem", "target"} & reading.keys():
         reading["problem"] = problem
     with Bar() as bar:
-        result = compare(table, progress=bar, **keys | {"out": keys["out"] or True}, **reading)
+        result = compare(table, progress=bar, **keys, **reading)
     if result.runs:
         show_table_read(next(iter(result.runs.values())).metrics | {"warnings": result.warnings})
         _show_leaderboard(result)

@@ -13,8 +13,9 @@ MOST_LINES = 30
 
 
 def run(keys: dict[str, Any]) -> None:
+    keys["out"] = keys["out"] or True
     source, reading = from_keys(keys.pop("data"))
-    found = describe(source, **keys | {"out": keys["out"] or True}, **reading)
+    found = describe(source, **keys, **reading)
     table = found.table
     warn([*[SIMULATED] * table.simulated, *table.warnings])
     say(f"{table.name}: {len(table):,} rows, read as {table.schema.problem_name}", "bold")

@@ -11,14 +11,13 @@ from scourdl.workflows.tables import from_keys
 
 
 def run(keys: dict[str, Any]) -> None:
+    keys["out"] = keys["out"] or True
     source, data = keys.pop("from"), keys.pop("data")
     if source is None:
         raise InputError("name a run's folder, a .scourdl file or a shipped model with from=")
     table, reading = from_keys(data) if data.keys() & {"name", "path"} else (None, data)
     with Bar() as bar:
-        found = explain(
-            source, table, progress=bar, **keys | {"out": keys["out"] or True}, **reading
-        )
+        found = explain(source, table, progress=bar, **keys, **reading)
     warn([SIMULATED] * found.simulated)
     for note in found.notes:
         say(note, "dim")

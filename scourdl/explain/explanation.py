@@ -18,7 +18,7 @@ from scourdl.explain.rows import Rows, sample, spread_over
 from scourdl.explain.shapley import EXACT, coalitions_for, shapley_values
 from scourdl.pipeline.model import Model
 
-EVALUATIONS = 500_000  # of the model, for SHAP, unless that leaves fewer than FEWEST_ROWS
+EVALUATIONS = 400_000  # of the model, for SHAP, unless that leaves fewer than FEWEST_ROWS
 FEWEST_ROWS, MOST_ROWS = 30, 2000
 MOST_CURVES = 12
 PIECES = 8  # into which the rows are divided among the cores

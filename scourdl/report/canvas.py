@@ -9,13 +9,15 @@ import warnings
 from collections.abc import Callable, Iterable, Sequence
 from io import BytesIO
 from math import ceil
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from scourdl.hydraulics.problem import Array
 
-Figure = Axes = Any  # matplotlib's
+# matplotlib's own classes, named without importing it.
+Figure: TypeAlias = Any
+Axes: TypeAlias = Any
 
 COLUMN, PAGE = 3.5, 7.2  # inches: one and two columns of a journal
 # Okabe and Ito's palette, which colour-blind readers can tell apart. Markers differ as well.

@@ -147,7 +147,7 @@ def _scores(runs: Sequence[Run], ranked: pd.DataFrame) -> list[Block]:
             leading,
             *("mse", "rmse", "mae", "r2"),
         ),
-        listing("metrics", "Errors and indices. Training rows flatter a model.", ABSOLUTE),
+        listing("metrics", "Errors and indices. Training rows include any outliers.", ABSOLUTE),
         listing("relative_errors", "Relative errors.", [k for k in METRICS if k not in ABSOLUTE]),
         Chart(
             "taylor",
