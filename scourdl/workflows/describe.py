@@ -29,7 +29,7 @@ def describe(
     With `out`, they are written there too, and unless `report` is false the figures and the page.
     """
     if out and out is not True:
-        require_room(Path(out), OUTPUTS, overwrite)
+        require_room(Path(out), ("tables/columns.csv", *OUTPUTS), overwrite)
     cores = checked(Parallel, "parallel", option("parallel", parallel, "local"))
     opened, _ = open_table(table, {"problem": problem, **reading})
     found = describe_table(opened)

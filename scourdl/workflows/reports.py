@@ -32,15 +32,18 @@ def write_page(page: Page, folder: Path, parallel: Parallel, report: bool = True
 
 
 def require_room(folder: Path, names: Sequence[str], overwrite: bool) -> None:
-    """Refuse a folder in which writing these names would replace what the user has not given up."""
+    """Refuse a folder in which writing these names would replace what the user has not given up.
+
+    The first name marks the folder as one that this command wrote.
+    """
+    if (folder / "model.scourdl").exists():
+        raise InputError(f"{folder} is a run's folder, with its own report; choose another out")
     taken = [name for name in names if (folder / name).exists()]
+    if taken and taken[0] != names[0]:
+        raise InputError(f"{folder / taken[0]} is in the way; choose another out")
     if taken and not overwrite:
         raise InputError(
-            f"{folder} already holds {taken[0]}; choose another out, or overwrite=true"
-        )
-    if (folder / "config.yaml").exists():
-        raise InputError(
-            f"{folder} is a run's folder, with a report of its own; choose another out"
+            f"{folder} holds an earlier run's {taken[0]}; choose another out, or overwrite=true"
         )
 
 

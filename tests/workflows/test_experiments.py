@@ -115,5 +115,5 @@ def test_a_resumed_comparison_rebuilds_what_is_missing(piers, tmp_path):
     assert not result.warnings and len(list(tmp_path.rglob("report.html"))) == 3
     assert (tmp_path / "figures" / "permutation_importance.png").exists()
     assert "'=cmd" in set(pd.read_csv(tmp_path / "tables" / "importance.csv")["input"])
-    with pytest.raises(InputError, match=r"already holds leaderboard\.csv"):
+    with pytest.raises(InputError, match=r"earlier run's leaderboard\.csv"):
         scourdl.compare(frame, models=["linear"], **settings)
