@@ -63,6 +63,8 @@ def _show_scores(result: Run) -> None:
             )
     headings = ["", "rows", "RMSE", "MAE", "R²", "RMSE rescaled"][: 6 if rows[2:] else 5]
     show_table(headings, [row[: len(headings)] for row in rows])
+    if metrics["assumed"]:
+        remarks.append(f"Where an input is absent, equations take {'; '.join(metrics['assumed'])}.")
     for remark in remarks:
         say(remark, "dim")
     say()

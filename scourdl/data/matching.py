@@ -103,9 +103,10 @@ def match(
                 f"{heading.place} could be any of {listed(both)}; "
                 f"give each its own column, as in 'data.columns.{both[0]}={heading.address}'"
             )
-    width = found.get("pier_width")
-    if width and "angle" in found and any(_PROJECTED.search(key(name)) for name in width.names):
-        angle = found.pop("angle")
+    size, skew = problem.projection or ("", "")
+    width = found.get(size)
+    if width and skew in found and any(_PROJECTED.search(key(name)) for name in width.names):
+        angle = found.pop(skew)
         return found, [f"{width.text!r} already holds the skew, so {angle.text!r} is not read."]
     return found, []
 

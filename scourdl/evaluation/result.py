@@ -95,6 +95,7 @@ def summarise(name: str, table: Table, evaluation: Evaluation, config: dict[str,
             key: _equation_scores(estimate, table, nesting.outer, values["predicted"])
             for key, estimate in equations.items()
         },
+        "assumed": {text: int(rows.sum()) for text, rows in assumed.items() if rows.any()},
         "groups": {} if groups is None else _group_scores(observed, shown, groups),
         "members": {
             pipeline.recipe.name: {

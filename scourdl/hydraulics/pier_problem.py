@@ -109,6 +109,7 @@ class Pier(ScourProblem):
     quantities = QUANTITIES
     target = final_scour_depth("pier")
     size = "pier_width"
+    projection = ("pier_width", "angle")
     caveat = (
         "Local scour only, at a single pier in sand or gravel: add contraction scour and long-term "
         "degradation. Cohesive beds, debris, pier groups and exposed footings are not covered."

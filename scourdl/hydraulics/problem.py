@@ -71,6 +71,7 @@ class Problem:
     target: Quantity | None = None
     size: str | None = None  # the quantity that `split=extrapolate` holds out by default
     clock: str | None = None  # the quantity along which the readings of one run form a series
+    projection: tuple[str, str] | None = None  # a size that a table may give projected, its angle
     anchored = False  # whether, far from the training rows, the baseline is the best guide
     caveat = ""  # what an engineer must know about any estimate
 

@@ -16,6 +16,14 @@ from scourdl.pipeline import storage
 
 FORMAT_1 = Path(__file__).parent / "format_1"
 SITE = {"abutment_length": "0.2m", "flow_depth": "0.15m", "velocity": "0.3m/s", "d50": "1mm"}
+FLOW = {"y [m]": [0.1, 0.3, 2], "V [m/s]": [0.25, 0.5, 3], "d50 [mm]": [0.6, 8, 1], "sigma_g": 2}
+PROBLEM_SITES = {
+    "pier": {**FLOW, "b [m]": [0.1, 0.15, 1], "duration [h]": [2, 90, None]},
+    "abutment": {**FLOW, "L [m]": [0.1, 1, 60], "duration [h]": [2, 90, None]},
+    "abutment_time": {**FLOW, "L [m]": [0.1, 1, 60], "t [h]": [0.1, 2, 90]},
+    "contraction": {**FLOW, "W1 [m]": [1, 2, 30], "W2 [m]": [0.4, 1.5, 10]},
+    "labyrinth_weir": {"N": [2, 3, 4], "lc/P": [1, 1.5, 2], "h/P": [0.1, 0.4, 0.7]},
+}
 
 
 @pytest.mark.parametrize("name", options("model"))
@@ -34,6 +42,14 @@ def test_format_1_goes_on_opening_and_giving_the_same_answers(name):
     answer = scourdl.load(FORMAT_1 / f"{name}.scourdl").predict_site(**SITE).iloc[0]
     found = [answer[f"{key} [m]"] for key in ("predicted", "lower", "upper", "upper_bound")]
     np.testing.assert_allclose(found, expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("problem", PROBLEM_SITES)
+def test_format_1_keeps_each_problems_groups_and_baseline(problem):
+    model = scourdl.load(FORMAT_1 / f"{problem}.scourdl")
+    expected = json.loads((FORMAT_1 / "expected.json").read_text())[problem]
+    predicted = model.predict(pd.DataFrame(PROBLEM_SITES[problem]))
+    np.testing.assert_allclose(predicted.filter(like="predicted").iloc[:, 0], expected, rtol=1e-6)
 
 
 def rewritten(source, target, change, sign=True):
