@@ -139,7 +139,12 @@ class Study:
                 write_table(folder / "trials.csv", pd.concat(batches))
                 log_trials(folder, batches[-1])
 
-        evaluation = evaluate(plan, self.nesting, ledger, record)
+        try:
+            evaluation = evaluate(plan, self.nesting, ledger, record)
+        except InputError:
+            if folder is not None:
+                folders.abandon(folder)
+            raise
         run = summarise(plan.name, self.table, evaluation, self.config)
         run.metrics["seconds"] = time.perf_counter() - started
         if self.contrast is not None:
