@@ -17,8 +17,9 @@ def run(keys: dict[str, Any]) -> None:
         earlier = read_config(Path(source))
         keys |= {key: value for key, value in earlier.items() if key != "resolved"}
     table, reading = from_keys(keys.pop("data"))
+    keys["out"] = keys["out"] or True
     with Bar() as bar:
-        result = train(table, progress=bar, **keys | {"out": keys["out"] or True}, **reading)
+        result = train(table, progress=bar, **keys, **reading)
     if earlier and earlier["resolved"]["table_sha256"] != result.config["resolved"]["table_sha256"]:
         warn([f"the table has changed since the run in {source}."])
     show_table_read(result.metrics)

@@ -151,7 +151,7 @@ def _outcome(
     held_out = int((~job.train).sum())
     if isinstance(predictor, Exception):
         return Outcome(np.full(held_out, np.nan), error=predictor)
-    pipeline = Pipeline(job.recipe, rows.preparation, predictor)
+    pipeline = Pipeline(job.recipe, rows.unbiased(predictor), predictor)
     predicted = pipeline.predict(outside) if held_out else np.empty(0)
     if not np.isfinite(predicted).all():
         return Outcome(

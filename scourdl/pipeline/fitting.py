@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 
 from scourdl.hydraulics.problem import Array
+from scourdl.models.predictor import Predictor
 from scourdl.pipeline import cleaning
 from scourdl.pipeline.preparation import Anchor, Preparation, Term, TimeLaw, View, matrix
 from scourdl.pipeline.recipe import Link, Prep
 from scourdl.scoring.splits import balance
 
+GAIN_ROWS = 5_000  # enough to measure one factor
 MOST_LEVELS = 30  # of a text column; rarer ones count as unseen
 
 
@@ -23,8 +25,17 @@ class Prepared:
     y: Array
     weight: Array
     groups: Array | None
-    kept: Array  # which of the given rows these are
+    ratio: Array  # `y` before the link
     outliers: Array  # which of the given rows were removed as outliers
+
+    def unbiased(self, predictor: Predictor) -> Preparation:
+        """Return the preparation with the gain that gives the training rows their true mean."""
+        if self.preparation.link == "identity":
+            return self.preparation
+        rows = slice(None, None, 1 + len(self.y) // GAIN_ROWS)
+        fitted = self.weight[rows] @ self.preparation.unlinked(predictor.predict(self.x[rows]))
+        gain = self.weight[rows] @ self.ratio[rows] / fitted if fitted > 0 else 1.0
+        return replace(self.preparation, gain=float(gain))
 
 
 def prepare(prep: Prep, view: View, target: Array, groups: Array | None) -> Prepared:
@@ -67,11 +78,12 @@ def prepare(prep: Prep, view: View, target: Array, groups: Array | None) -> Prep
 
     reference = np.broadcast_to(preparation.reference(view, inputs), kept.shape)[kept]
     reference = np.maximum(reference, 1e-12 * reference.max() or 1.0)
-    link, y = _linked(target / reference, prep.link)
+    ratio = target / reference
+    link, y = _linked(ratio, prep.link)
     weight = weight * reference**prep.emphasis
     weight = _rounded(weight / weight.mean())
     return Prepared(
-        replace(preparation, link=link), _rounded(x), _rounded(y), weight, groups, kept, outliers
+        replace(preparation, link=link), _rounded(x), _rounded(y), weight, groups, ratio, outliers
     )
 
 

@@ -61,7 +61,8 @@ def trace(model: Model) -> Formula | None:
     view, preparation = View(schema, gaps | symbols), pipeline.preparation  # type: ignore[arg-type]
     with np.errstate(all="ignore"):
         terms = preparation.inputs(view)
-        output = pipeline.predictor.formula(terms or [0.0])  # type: ignore[attr-defined]
+        predictor: Any = pipeline.predictor
+        output = predictor.formula(terms or [np.zeros(())])
         result = preparation.target(output, view, terms)
         landmarks = [*view.source(preparation.prep).items()]
         landmarks += [(term.label, x) for term, x in zip(preparation.terms, terms, strict=True)]

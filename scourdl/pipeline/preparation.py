@@ -87,6 +87,7 @@ class Preparation:
     link: Link
     time_law: TimeLaw | None = None
     anchor: Anchor | None = None
+    gain: float = 1.0  # undoes the link's bias: the mean of a logarithm is below that of the values
 
     def inputs(self, view: "View") -> list[Array]:
         source = view.source(self.prep)
@@ -110,13 +111,14 @@ class Preparation:
             return 1.0
         return self.time_law(view["groups"]["relative_time"], inputs)
 
+    def unlinked(self, output: Array) -> Array:
+        if self.link == "log":
+            return np.exp(np.minimum(output, 600.0))
+        return np.maximum(output, 0.0) ** 2 if self.link == "sqrt" else output
+
     def target(self, output: Array, view: "View", inputs: list[Array]) -> Array:
         """Return the target that the estimator's output stands for."""
-        if self.link == "log":
-            output = np.exp(np.minimum(output, 600.0))
-        elif self.link == "sqrt":
-            output = np.maximum(output, 0.0) ** 2
-        value = output * self.reference(view, inputs)
+        value = self.gain * self.unlinked(output) * self.reference(view, inputs)
         if view.schema.problem.target is None:
             return value
         if self.link == "identity":

@@ -89,7 +89,7 @@ def _select(conditions: list[Any], choices: list[Any], default: Any = 0) -> Any:
 def _interp(x: Symbol, points: Any, values: Any) -> Any:
     slopes = np.diff(values) / np.diff(points)
     pieces = zip(slopes, points, points[1:], strict=False)
-    return values[0] + sum(s * (np.clip(x, low, high) - low) for s, low, high in pieces)
+    return values[0] + sum(s * (_clip(x, low, high) - low) for s, low, high in pieces)
 
 
 def _clip(x: Any, low: Any = None, high: Any = None) -> Any:

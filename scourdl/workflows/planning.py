@@ -64,6 +64,8 @@ def _prep(table: Table, model: str, keys: Mapping[str, Any]) -> Prep:
     # Logarithms on both sides turn a linear formula into the power law that engineers expect.
     link = "identity" if name == "raw" else "log" if model in FORMULA_MODELS else "sqrt"
     defaults = {"logs": name != "raw", "link": link, "emphasis": float(name != "raw")}
+    anchored = name == "physics" and table.schema.problem.anchored
+    defaults["anchor"] = anchored and model not in FORMULA_MODELS  # it would double a formula
     prep = checked(Prep, "prep", defaults | dict(keys) | {"name": name})
     if prep.anchor and name == "raw":
         raise InputError("prep.anchor needs a problem's baseline, and not prep=raw")

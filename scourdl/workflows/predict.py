@@ -107,9 +107,10 @@ def predict(
     else:
         read = [read_sites(sites, schema, **reading)]
     shown = answer_unit(read[0], schema, unit)
+    answering: Mapping[str, Model | None] = models
     tables = {
         name: pd.concat([answer(part, schema, model, unit) for part in read], ignore_index=True)
-        for name, model in (models or {"": None}).items()
+        for name, model in (answering or {"": None}).items()
     }
     table = _side_by_side(tables, read[0].source.shape[1])
     if out is not None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -11,7 +11,7 @@ from scourdl.data import NAMES, named_table, read_table
 from scourdl.data.table import Reading, Table
 from scourdl.errors import InputError, unknown
 
-Source = Table | pd.DataFrame | Path | str  # a text is a data set's name, or else a path
+Source: TypeAlias = Table | pd.DataFrame | Path | str  # a text names a data set, or else a file
 
 
 def open_table(source: Source, reading: Mapping[str, Any]) -> tuple[Table, dict[str, Any]]:
