@@ -49,10 +49,10 @@ LINES = {
         f"`train model={name}`": command(f"train model={name} {DATA} report=false out={name}")
         for name in options("model")
     },
-    "`scourdl.train`, auto": python("scourdl.train('t.csv', 'pier')"),
+    "`scourdl.train`, least squares": python("scourdl.train('t.csv', 'pier', model='linear')"),
     "`train model=elm tuner=jfo`": command(f"train model=elm tuner=jfo {DATA} report=false"),
-    "`train` with its report, auto": command(f"train {DATA}"),
-    "`explain`, auto": command("explain from=auto"),
+    "`train` with its report": command(f"train {DATA} out=reported"),
+    "`explain` of that run": command("explain from=reported"),
     "`describe`": command(f"describe {DATA}"),
     "`predict` to CSV": command("predict from=pier_field data.path=t.csv out=a.csv"),
     "`predict` to xlsx": command("predict from=pier_field data.path=t.csv out=a.xlsx"),

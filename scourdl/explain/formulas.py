@@ -42,7 +42,8 @@ def fitted_quantity(blend: Blend) -> str:
     divisors = [] if prep.name == "raw" or prep.direct else ["scale"]
     if divisors and prep.name == "physics":
         divisors = ["equilibrium" if prep.time_law else "baseline"]
-    ratio = " / ".join([name, *divisors, *["share reached"] * prep.time_law])
+    gain = [f"{preparation.gain:.6g}"] if preparation.gain != 1 else []
+    ratio = " / ".join([name, *divisors, *["share reached"] * prep.time_law, *gain])
     return {"identity": ratio, "sqrt": f"√({ratio})", "log": f"ln({ratio})"}[preparation.link]
 
 
