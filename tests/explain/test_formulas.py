@@ -38,10 +38,10 @@ def test_the_chosen_formula_of_the_front_is_the_model(kinked, small):
     run = scourdl.train(kinked, target="y", model=small("genetic"), prep=prep, **ONE_CORE)
     formulas = front(run.model.blend)
     assert formulas["training RMSE"].is_monotonic_decreasing
-    assert fitted_quantity(run.model.blend) == "ln(y)"
+    gain = float(fitted_quantity(run.model.blend).removeprefix("ln(y / ").removesuffix(")"))
     (text,) = formulas["formula"][formulas["chosen"]]
     predicted = run.predict(kinked)["predicted"]
-    np.testing.assert_allclose(np.exp(evaluate(text, dict(kinked))), predicted, rtol=1e-3)
+    np.testing.assert_allclose(gain * np.exp(evaluate(text, dict(kinked))), predicted, rtol=1e-3)
 
 
 def test_curves_hold_the_held_out_runs_in_order_of_time():
