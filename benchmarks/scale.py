@@ -23,6 +23,7 @@ from scourdl.models.catalogue import options
 SIZES = (150, 1_800, 20_000, 200_000)
 SITE = "pier_width=5ft flow_depth=12ft velocity=8ft/s d50=0.8mm"
 DATA = "data.path=t.csv data.problem=pier"
+TRAIN = f"train {DATA} split=holdout split.folds=3"  # five fits, where the default makes sixteen
 UPLOAD = """
 from fastapi.testclient import TestClient
 from scourdl import load
@@ -46,12 +47,12 @@ LINES = {
         for kind in ("csv", "xlsx", "ods", "xls")
     },
     **{
-        f"`train model={name}`": command(f"train model={name} {DATA} report=false out={name}")
+        f"`train model={name}`": command(f"{TRAIN} model={name} report=false")
         for name in options("model")
     },
-    "`scourdl.train`, least squares": python("scourdl.train('t.csv', 'pier', model='linear')"),
-    "`train model=elm tuner=jfo`": command(f"train model=elm tuner=jfo {DATA} report=false"),
-    "`train` with its report": command(f"train {DATA} out=reported"),
+    "`scourdl.train`, least squares": python("scourdl.train('t.csv', 'pier', model='linear', split='holdout')"),
+    "`train model=elm tuner=jfo`": command(f"{TRAIN} model=elm tuner=jfo tuner.budget=12 report=false"),
+    "`train` with its report": command(f"{TRAIN} out=reported"),
     "`explain` of that run": command("explain from=reported"),
     "`describe`": command(f"describe {DATA}"),
     "`predict` to CSV": command("predict from=pier_field data.path=t.csv out=a.csv"),

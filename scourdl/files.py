@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from scourdl.errors import InputError
+
+XLSX_ROWS = 1_048_575  # below the header
 # A spreadsheet runs a cell that starts like a formula; a signed number or a run of dashes is safe.
 _FORMULA = r"^(?=\s*[=+\-@])(?!\s*[-+]?[\d.,]*(?:[eE][-+]?\d+)?\s*$)(?!-+$)"
 
@@ -47,6 +50,8 @@ def inert(frame: pd.DataFrame) -> pd.DataFrame:
 def write_table(path: Path, frame: pd.DataFrame) -> None:
     """Write a table as xlsx, TSV or CSV, by the path's suffix, whole or not at all."""
     suffix = path.suffix.lower()
+    if suffix == ".xlsx" and len(frame) > XLSX_ROWS:
+        raise InputError(f"{path.name}: a sheet holds {XLSX_ROWS:,} rows at most; write a .csv")
     with whole(path) as scratch:
         if suffix == ".xlsx":
             options = {"strings_to_formulas": False, "strings_to_urls": False}
