@@ -7,10 +7,11 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import as_completed
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Literal, TypeVar
 
 from joblib import cpu_count
-from joblib.externals.loky import get_reusable_executor, process_executor
+from joblib.externals.loky import ProcessPoolExecutor, process_executor
 from threadpoolctl import threadpool_limits
 
 from scourdl.errors import InputError
@@ -52,21 +53,19 @@ class Parallel:
             with threadpool_limits(1):
                 yield from enumerate(map(function, tasks))
         else:
-            pool = self._pool()
-            futures = {pool.submit(function, task): index for index, task in enumerate(tasks)}
+            pool = _pool(self._cores)
             try:
+                futures = {pool.submit(function, task): index for index, task in enumerate(tasks)}
                 for future in as_completed(futures):
                     yield futures[future], future.result()
             except BaseException:
+                _pool.cache_clear()
                 pool.shutdown(wait=False, kill_workers=True)  # Ctrl-C must not wait for the queue
                 raise
 
     @property
     def _cores(self) -> int:
         return self.workers or int(cpu_count())
-
-    def _pool(self) -> Any:
-        return get_reusable_executor(self._cores, timeout=60, env=ONE_THREAD, initializer=_attach)
 
     def _on_cluster(
         self, function: Callable[[Any], Result], tasks: Sequence[Any]
@@ -86,6 +85,12 @@ class Parallel:
             }
             for future in distributed.as_completed(futures, loop=client.loop):
                 yield futures[future], future.result()
+
+
+@cache
+def _pool(cores: int) -> Any:
+    """Return workers that stay warm between runs. joblib's shared pool is left to the user."""
+    return ProcessPoolExecutor(cores, timeout=120, env=ONE_THREAD, initializer=_attach)
 
 
 def _on_one_thread(function: Callable[[Any], Result], task: Any) -> Result:

@@ -111,3 +111,11 @@ def test_a_dask_cluster_gives_the_same_result_though_a_worker_is_killed(piers, s
         remote = scourdl.train(piers(), "pier", parallel=parallel, progress=Saboteur(), **settings)
     assert killed.is_set()
     pd.testing.assert_frame_equal(remote.predictions, local.predictions, check_exact=True)
+
+
+def test_the_users_own_joblib_code_works_beside_the_workers(piers, small):
+    from joblib import Parallel, delayed
+
+    for _ in range(2):
+        scourdl.train(piers(), "pier", model=small("forest"), parallel={"workers": 2})
+        assert Parallel(2)(delayed(abs)(x) for x in (-1, -2)) == [1, 2]
