@@ -50,8 +50,12 @@ LINES = {
         f"`train model={name}`": command(f"{TRAIN} model={name} report=false")
         for name in options("model")
     },
-    "`scourdl.train`, least squares": python("scourdl.train('t.csv', 'pier', model='linear', split='holdout')"),
-    "`train model=elm tuner=jfo`": command(f"{TRAIN} model=elm tuner=jfo tuner.budget=12 report=false"),
+    "`scourdl.train`, least squares": python(
+        "scourdl.train('t.csv', 'pier', model='linear', split='holdout')"
+    ),
+    "`train model=elm tuner=jfo`": command(
+        f"{TRAIN} model=elm tuner=jfo tuner.budget=12 report=false"
+    ),
     "`train` with its report": command(f"{TRAIN} out=reported"),
     "`explain` of that run": command("explain from=reported"),
     "`describe`": command(f"describe {DATA}"),

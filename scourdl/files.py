@@ -54,11 +54,25 @@ def write_table(path: Path, frame: pd.DataFrame) -> None:
         raise InputError(f"{path.name}: a sheet holds {XLSX_ROWS:,} rows at most; write a .csv")
     with whole(path) as scratch:
         if suffix == ".xlsx":
-            options = {"strings_to_formulas": False, "strings_to_urls": False}
-            with (
-                scratch.open("wb") as stream,
-                pd.ExcelWriter(stream, "xlsxwriter", engine_kwargs={"options": options}) as book,
-            ):
-                frame.to_excel(book, index=False)
+            _write_workbook(scratch, frame)
         else:
             inert(frame).to_csv(scratch, index=False, sep="\t" if suffix == ".tsv" else ",")
+
+
+def _write_workbook(path: Path, frame: pd.DataFrame) -> None:
+    """Stream the rows: pandas' own writer styles each cell, and holds them all in memory."""
+    import xlsxwriter
+
+    options = dict.fromkeys(("constant_memory", "nan_inf_to_errors", "remove_timezone"), True)
+    dates = {"default_date_format": "yyyy-mm-dd hh:mm"}
+    with path.open("wb") as stream, xlsxwriter.Workbook(stream, options | dates) as book:
+        sheet = book.add_worksheet()
+        # Left to itself, XlsxWriter takes some texts for formulas or links.
+        sheet.add_write_handler(
+            str, lambda sheet, *cell: sheet.write_string(*cell) if cell[2] else 0
+        )
+        sheet.write_row(0, 0, list(frame.columns))
+        for start in range(0, len(frame), 10_000):
+            cells = frame.iloc[start : start + 10_000].astype(object)
+            for row, values in enumerate(cells.where(cells.notna(), "").to_numpy().tolist(), start):
+                sheet.write_row(row + 1, 0, values)
