@@ -38,9 +38,9 @@ def members(
             Recipe("networks", "mlp", networks | {"max_epochs": 100}, groups),
         )
     # Sizes recur at one bridge, so trees that see them need more restraint not to memorise it.
-    smooth = {"reg_lambda": 20.0, "colsample_bytree": 0.5, "subsample": 0.5}
+    smooth = {"reg_lambda": 20.0, "colsample_bytree": 0.5, "subsample": 0.5, "n_estimators": 250}
     learners = (
-        Recipe("power law", "linear", {"ridge": 30.0}, replace(groups, link="log")),
+        Recipe("power law", "linear", {"ridge": 150.0}, replace(groups, link="log")),
         Recipe("boosted trees", "xgboost", boosting, replace(groups, link="sqrt")),
         Recipe("boosted trees with sizes", "xgboost", boosting | smooth, sizes),
         Recipe("extra trees with sizes", "forest", trees | {"min_samples_leaf": 2}, sizes),

@@ -6,7 +6,7 @@ from scipy.optimize import nnls
 from scourdl.hydraulics.problem import Array
 from scourdl.scoring.splits import balance
 
-PRIOR_GROUPS = 5  # the prior weights count as much as this many groups' worth of evidence
+PRIOR_GROUPS = 3  # the prior weights count as much as this many groups' worth of evidence
 SMALLEST_WEIGHT = 0.005  # a member below this is not worth its time at prediction
 
 

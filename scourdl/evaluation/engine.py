@@ -61,7 +61,8 @@ def evaluate(
     # A single split's choice serves the saved model too: it has no other inner folds.
     choosers = folds[:1] if nesting.single else folds
     chooser_of = [0, 0] if nesting.single else range(len(folds))
-    groups = group_codes(table.groups) if nesting.grouped and table.groups is not None else None
+    whole = nesting.inner_grouped
+    groups = group_codes(table.groups) if whole and table.groups is not None else None
 
     def evidence(rows: Array) -> tuple[Array, Array | None]:
         return table.target[rows], None if groups is None else groups[rows]
@@ -127,7 +128,7 @@ def evaluate(
             fold,
             Blend(table.schema, pipelines, tuple(shares.tolist())),
             Ranges.of(view, fold.train),
-            unseen.calibrate(table, view, plan.levels),
+            unseen.calibrate(table, view, plan.levels, whole),
             shares @ members,
             np.asarray(outcomes[0].outliers),
         )
@@ -164,13 +165,13 @@ class _Unseen:
     predicted: Array
     distance: Array
 
-    def calibrate(self, table: Table, view: View, levels: Levels) -> Bounds:
+    def calibrate(self, table: Table, view: View, levels: Levels, whole: bool) -> Bounds:
         rows = ~np.isnan(self.predicted)
         if (moving := rows & ~np.asarray(view["at_rest"])).any():
             rows = moving
         groups = None if table.groups is None else table.groups[rows]
         return Bounds.calibrate(
-            levels, table.target[rows], self.predicted[rows], self.distance[rows], groups
+            levels, table.target[rows], self.predicted[rows], self.distance[rows], groups, whole
         )
 
 

@@ -135,7 +135,7 @@ def _fit(task: _Task, data: list[Prepared]) -> list[Predictor | Exception]:
             running = {"accelerator": task.accelerator, "checkpoint": job.checkpoint}
             estimator = build(recipe.model, recipe.params)
             estimator.set_params(**{k: v for k, v in running.items() if hasattr(estimator, k)})
-            fits[recipe.model][index] = Fit(estimator, rows.x, rows.y, rows.weight, rows.groups)
+            fits[recipe.model][index] = Fit(estimator, rows.x, rows.y, rows.weight)
     for model, listed in fits.items():
         predictors = estimator_class(model).fit_many(list(listed.values()))
         results.update(zip(listed, predictors, strict=True))

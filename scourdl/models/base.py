@@ -22,7 +22,6 @@ class Fit:
     x: Array
     y: Array
     weight: Array | None = None  # positive, with mean 1
-    groups: Array | None = None  # an integer for each row's study
 
 
 class Regressor(RegressorMixin, BaseEstimator):

@@ -41,7 +41,9 @@ class Bounds:
         predicted: Array,
         distance: Array,
         groups: Array | None,
+        whole: bool = False,
     ) -> "Bounds":
+        """`whole` says that each residual comes from a fit that saw none of its group."""
         positive = observed.min() >= 0 and np.median(predicted) > 0
         typical = float(np.median(predicted)) if positive else None
         scores = (observed - predicted) / _spread(predicted, distance, typical)
@@ -50,6 +52,8 @@ class Bounds:
         # With equal weights the k-th score stands at k / (n + 1), as in conformal prediction.
         position = (np.cumsum(weight) - weight / 2 + 0.5) / (len(scores) + 1)
         quantiles = np.interp(PROBABILITIES, position, scores[order])
+        if whole and groups is not None:
+            quantiles = np.maximum.accumulate(quantiles * _widening(len(set(groups))))
         return cls(levels, tuple(quantiles.tolist()), len(scores), typical)
 
     def around(self, predicted: Array, distance: Array, at_rest: Array | bool) -> dict[str, Array]:
@@ -80,6 +84,18 @@ class Bounds:
         if self.rows < _rows_needed(probability):
             return np.nan
         return float(np.interp(probability, PROBABILITIES, self.quantiles))
+
+
+def _widening(groups: int) -> Array:
+    """Return Student's quantiles over the normal's: a few studies show little of the next one.
+
+    Were all error an offset per study, each would give one degree of freedom; were none, as many
+    as it has rows. With two each, neither extreme is far from the stated level.
+    """
+    from scipy.special import ndtri, stdtrit
+
+    tail = np.clip(np.minimum(PROBABILITIES, 1 - PROBABILITIES), PROBABILITIES[1], 0.49)
+    return stdtrit(2 * groups, tail) / ndtri(tail)
 
 
 def _rows_needed(probability: float) -> int:

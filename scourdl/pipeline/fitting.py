@@ -24,7 +24,6 @@ class Prepared:
     x: Array
     y: Array
     weight: Array
-    groups: Array | None
     ratio: Array  # `y` before the link
     outliers: Array  # which of the given rows were removed as outliers
 
@@ -83,7 +82,7 @@ def prepare(prep: Prep, view: View, target: Array, groups: Array | None) -> Prep
     weight = weight * reference**prep.emphasis
     weight = _rounded(weight / weight.mean())
     return Prepared(
-        replace(preparation, link=link), _rounded(x), _rounded(y), weight, groups, ratio, outliers
+        replace(preparation, link=link), _rounded(x), _rounded(y), weight, ratio, outliers
     )
 
 

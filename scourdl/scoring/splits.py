@@ -44,7 +44,8 @@ class Fold:
 class Nesting:
     outer: tuple[Fold, ...]
     description: str
-    grouped: bool  # whether no group has rows on both sides of a split
+    grouped: bool  # whether no group has rows on both sides of an outer split
+    inner_grouped: bool  # and of an inner one, as under a cut by size that divides groups
 
     @property
     def single(self) -> bool:
@@ -86,7 +87,7 @@ def nest(table: Table, split: Split, seed: int) -> Nesting:
         labels = _deal(units, split.folds, rng)
         description = f"{labels.max() + 1} folds of {how}"
 
-    outer = []
+    outer, inner_grouped = [], True
     for fold in _folds(labels, np.ones(len(table), bool)):
         if fold.train.sum() < 3:
             raise InputError(f"holding out {description} leaves too few rows to train on")
@@ -96,8 +97,8 @@ def nest(table: Table, split: Split, seed: int) -> Nesting:
             inner_units, _ = _units(inner_groups, int(fold.train.sum()))
             inner_labels[fold.train] = _deal(inner_units, max(split.folds, 3), rng)
         outer.append(Fold(fold.train, fold.test, _folds(inner_labels, fold.train)))
-    grouped = table.groups is not None and _keeps_groups(table.groups, labels)
-    return Nesting(tuple(outer), description, grouped)
+        inner_grouped &= _keeps_groups(table.groups, inner_labels, fold.train)
+    return Nesting(tuple(outer), description, _keeps_groups(table.groups, labels), inner_grouped)
 
 
 def balance(groups: Array | None, rows: int, power: float = 0.5) -> Array:
@@ -178,5 +179,7 @@ def _folds(labels: Array, within: Array) -> tuple[Fold, ...]:
     return tuple(Fold(within & (labels != k), within & (labels == k)) for k in present)
 
 
-def _keeps_groups(groups: Array, labels: Array) -> bool:
-    return len(set(zip(groups, labels, strict=True))) == len(set(groups))
+def _keeps_groups(groups: Array | None, labels: Array, rows: Array | slice = slice(None)) -> bool:
+    if groups is None:
+        return False
+    return len(set(zip(groups[rows], labels[rows], strict=True))) == len(set(groups[rows]))
