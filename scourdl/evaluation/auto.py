@@ -6,7 +6,7 @@ from typing import Any
 from scourdl.hydraulics.problem import Problem
 from scourdl.pipeline.recipe import Prep, Recipe
 
-BASELINE_SHARE = 0.7  # of the blend, before the inner folds have had their say
+BASELINE_SHARE = 0.5  # of the blend, before the inner folds have had their say
 
 
 def members(
