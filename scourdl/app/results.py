@@ -10,9 +10,9 @@ import pandas as pd
 
 from scourdl.app.form import Field, System, fields
 from scourdl.data import Column, FieldError, Sites, in_unit, read_site
-from scourdl.data.derived import gaps
 from scourdl.errors import unknown
 from scourdl.explain.shapley import shapley_values
+from scourdl.hydraulics.arrays import gaps
 from scourdl.pipeline.answers import estimates
 from scourdl.pipeline.model import Model, answer, answer_unit
 from scourdl.workflows.wording import caveats, remarks
@@ -160,7 +160,7 @@ class Case:
         """Share out the step from the typical site's estimate to this one's, as Shapley does."""
         schema, columns = self.model.schema, self.site.columns
         typical = self.model.typical_site()
-        skew = [q.name for q in schema.problem.quantities if q.learned and not q.imputed]
+        skew = schema.problem.skew
         names = [column.name for column in schema.features if column.name not in skew]
         names += [name for name in skew if not gaps(columns[name])[0]]
         shares, base = shapley_values(self.model.blend.predict, columns, typical, names)

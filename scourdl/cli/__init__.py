@@ -7,6 +7,7 @@ from importlib import import_module
 from importlib.metadata import version
 
 from scourdl.errors import InputError, unknown
+from scourdl.process import spare_collections
 
 COMMANDS = ("train", "compare", "predict", "explain", "describe", "app")
 HELP = """\
@@ -59,6 +60,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if words[0] == "--version":
         print(f"scourdl {version('scourdl')}")
         return 0
+    spare_collections()
     try:
         if words[0] not in COMMANDS:
             raise unknown("command", words[0], COMMANDS)

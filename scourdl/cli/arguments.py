@@ -22,17 +22,8 @@ GROUPS = (
     "experiment",
 )
 TEXTS = (
-    *(
-        "from",
-        "out",
-        "unit",
-        "host",
-        "split.column",
-        "parallel.address",
-        "data.path",
-        "data.problem",
-    ),
-    *("data.target", "data.sheet", "data.where", "data.group", "data.fold"),
+    *("from", "out", "unit", "host", "split.column", "parallel.address", "data.path"),
+    *("data.problem", "data.target", "data.sheet", "data.where", "data.group", "data.fold"),
 )
 LISTS = ("models", "data.features", "data.drop")
 # Mappings whose keys are the user's own words, such as headers, and whose values are texts.

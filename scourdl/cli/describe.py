@@ -1,11 +1,10 @@
 """`scourdl describe`."""
 
-from collections import defaultdict
 from typing import Any
 
 import pandas as pd
 
-from scourdl.cli.terminal import SIMULATED, say, show_table, warn
+from scourdl.cli.terminal import SIMULATED, say, show_rows, show_table, warn
 from scourdl.workflows.describe import describe
 from scourdl.workflows.tables import from_keys
 
@@ -21,12 +20,7 @@ def run(keys: dict[str, Any]) -> None:
     say(f"{table.name}: {len(table):,} rows, read as {table.schema.problem_name}", "bold")
     for note in filter(None, [table.credit, *table.notes]):
         say(note, "dim")
-    reasons = defaultdict(list)
-    for row, reason in table.left_out.items():
-        reasons[reason].append(row)
-    for reason, rows in list(reasons.items())[:MOST_LINES]:
-        listed = ", ".join(map(str, rows[:8])) + (", …" if rows[8:] else "")
-        say(f"Left out, {reason} ({len(rows):,}): row {listed}")
+    show_rows("Left out", table.left_out, "tables/left_out.csv")
     _show(found.columns)
     _show(found.statistics.drop(columns="median"))
     say()

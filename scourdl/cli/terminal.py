@@ -1,7 +1,8 @@
 """Printing. Whatever comes from a user's file is printed as text, never as markup."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from rich import box, progress
@@ -12,7 +13,7 @@ from rich.text import Text
 from scourdl.evaluation.progress import Progress
 from scourdl.workflows.wording import SIMULATED, figure, percent
 
-__all__ = ["SIMULATED", "Bar", "figure", "percent", "say", "show_table", "warn"]
+__all__ = ["SIMULATED", "Bar", "figure", "percent", "say", "show_rows", "show_table", "warn"]
 
 
 def say(text: str = "", style: str = "", *, stderr: bool = False) -> None:
@@ -22,6 +23,16 @@ def say(text: str = "", style: str = "", *, stderr: bool = False) -> None:
 def warn(texts: Iterable[str]) -> None:
     for text in texts:
         say(f"Warning: {text}", "yellow")
+
+
+def show_rows(what: str, reasons: Mapping[Any, str], file: str) -> None:
+    """Print a line for each reason, with the first rows that it concerns. `file` lists them all."""
+    by_reason = defaultdict(list)
+    for row, reason in reasons.items():
+        by_reason[reason].append(str(row))
+    for reason, rows in by_reason.items():
+        listed = ", ".join(rows[:8]) + (f", … (all in {file})" if rows[8:] else "")
+        say(f"{what}, {reason} ({len(rows):,}): row {listed}")
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

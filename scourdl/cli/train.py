@@ -1,10 +1,9 @@
 """`scourdl train`."""
 
-from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from scourdl.cli.terminal import SIMULATED, Bar, figure, percent, say, show_table, warn
+from scourdl.cli.terminal import SIMULATED, Bar, figure, percent, say, show_rows, show_table, warn
 from scourdl.evaluation.result import Run
 from scourdl.workflows.folder import read_config
 from scourdl.workflows.tables import from_keys
@@ -14,7 +13,7 @@ from scourdl.workflows.train import train
 def run(keys: dict[str, Any]) -> None:
     earlier = None
     if (source := keys.pop("from")) is not None:
-        earlier = read_config(Path(source))
+        earlier = read_config(Path(source).expanduser())
         keys |= {key: value for key, value in earlier.items() if key != "resolved"}
     table, reading = from_keys(keys.pop("data"))
     keys["out"] = keys["out"] or True
@@ -34,14 +33,9 @@ def show_table_read(metrics: dict[str, Any]) -> None:
     say(f"{metrics['table']}: {metrics['rows']:,} rows, target {metrics['target']}{unit}", "bold")
     for note in filter(None, [metrics["credit"], *metrics["notes"]]):
         say(note, "dim")
-    reasons = defaultdict(list)
-    for row, reason in metrics["left_out"].items():
-        reasons[f"Left out, {reason}"].append(row)
-    if metrics["outliers_removed"]:
-        reasons["Not trained on, as outliers"] = metrics["outliers_removed"]
-    for reason, rows in reasons.items():
-        listed = ", ".join(map(str, rows[:8])) + (", … (all in metrics.json)" if rows[8:] else "")
-        say(f"{reason} ({len(rows):,}): row {listed}")
+    show_rows("Left out", metrics["left_out"], "metrics.json")
+    outliers = dict.fromkeys(metrics["outliers_removed"], "as outliers")
+    show_rows("Not trained on", outliers, "metrics.json")
     say(f"Held out: {metrics['split']}.")
     say()
 

@@ -47,8 +47,3 @@ def equation(expression: Expression, columns: Columns, rows: int) -> Array:
     if values.dtype != float:
         raise expression.error("an equation must give a number")
     return values
-
-
-def gaps(values: Array) -> Array:
-    """Return which rows have no value."""
-    return values == "" if values.dtype == object else np.isnan(values)

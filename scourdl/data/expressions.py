@@ -11,9 +11,10 @@ import simpleeval
 
 from scourdl.data.text import fold
 from scourdl.errors import InputError, unknown
+from scourdl.hydraulics import GRAVITY
 from scourdl.hydraulics.problem import Array, Columns
 
-CONSTANTS = {"pi": np.pi, "g": 9.80665}
+CONSTANTS = {"pi": np.pi, "g": GRAVITY}
 _LONGEST = 1000
 
 

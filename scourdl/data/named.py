@@ -14,9 +14,9 @@ from scourdl.data.simulated import SIMULATED
 from scourdl.data.table import Table
 from scourdl.data.text import each, is_gap, tidy
 from scourdl.data.training import read_table
+from scourdl.data.units import FOOT
 from scourdl.errors import InputError, unknown
 
-_FOOT = 0.3048
 _PIERS = Published(
     "psdb2014.xlsx",
     "DanialAmini/scour/4cacfd01ec0691d3cc088179bda1604b7331309c/"
@@ -44,7 +44,7 @@ def _numbers(column: pd.Series) -> pd.Series:
 
 
 def _metres(feet: pd.Series) -> pd.Series:
-    return (_numbers(feet) * _FOOT).map(lambda value: float(f"{value:.6g}"))
+    return (_numbers(feet) * FOOT).map(lambda value: float(f"{value:.6g}"))
 
 
 def _pier_inputs(raw: pd.DataFrame) -> dict[str, pd.Series]:

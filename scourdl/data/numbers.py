@@ -117,7 +117,7 @@ def read_numbers(cells: Array, table_mark: str) -> Numbers:
     if cells.dtype.kind in "fiu":
         values = distinct.astype(float)
     else:
-        mark = decimal_mark([distinct]) or table_mark
+        mark = decimal_mark([distinct]) or table_mark or ("." if _grouped(distinct) else "")
         values = _plain(distinct.astype(object), mark)
         rest = np.flatnonzero(np.isnan(values))
         for at in rest:
@@ -132,6 +132,14 @@ def read_numbers(cells: Array, table_mark: str) -> Numbers:
     faults[np.isinf(values)] = "is not a finite number"
     values[np.isinf(values)] = np.nan
     return Numbers(codes, values, units, faults, inferred)
+
+
+def _grouped(cells: Array) -> bool:
+    """Return whether 9,000 stands beside 600. A format that pads decimals would pad both."""
+    sample = [tidy(cell) for cell in cells[:_SAMPLE] if isinstance(cell, str)]
+    return any(re.fullmatch(r"[1-9]\d{0,2},\d\d0", cell) for cell in sample) and any(
+        re.fullmatch(r"[1-9]\d\d", tidy(cell)) for cell in cells[:_SAMPLE]
+    )
 
 
 def _plain(cells: Array, mark: str) -> Array:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from scourdl.data import roles
-from scourdl.data.derived import completed, derive, gaps, parse
+from scourdl.data.derived import completed, derive, parse
 from scourdl.data.expressions import CONSTANTS, Expression
 from scourdl.data.headers import Heading, find, fitting
 from scourdl.data.layout import Sheet
@@ -12,6 +12,7 @@ from scourdl.data.reader import Reader
 from scourdl.data.table import Column, Reading
 from scourdl.data.text import listed
 from scourdl.errors import InputError, unknown
+from scourdl.hydraulics.arrays import gaps
 from scourdl.hydraulics.problem import Array, Problem
 
 _RESULTS = {"row", "fold", "observed", "predicted", "lower", "upper", "upper_bound", "in_range"}

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from scourdl.data.derived import completed, derive, equation, gaps, in_si, parse
+from scourdl.data.derived import completed, derive, equation, in_si, parse
 from scourdl.data.expressions import Expression
 from scourdl.data.headers import Heading, find, fitting
 from scourdl.data.layout import Sheet, Source, open_sheet
@@ -15,6 +15,7 @@ from scourdl.data.table import Column, Schema, Sites
 from scourdl.data.text import each, key, tidy
 from scourdl.data.training import problem_named
 from scourdl.errors import InputError, unknown
+from scourdl.hydraulics.arrays import gaps
 from scourdl.hydraulics.problem import Array
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from scourdl.data import leaks, roles
-from scourdl.data.derived import completed, equation, gaps, in_si
+from scourdl.data.derived import completed, equation, in_si
 from scourdl.data.headers import Heading, find, fitting
 from scourdl.data.layout import Sheet, Source, open_sheet
 from scourdl.data.matching import recognised
@@ -19,6 +19,7 @@ from scourdl.data.table import Reading, Schema, Table
 from scourdl.data.text import each, fold, listed
 from scourdl.errors import InputError, unknown
 from scourdl.hydraulics import PROBLEMS
+from scourdl.hydraulics.arrays import gaps
 from scourdl.hydraulics.problem import Array, Problem
 
 _SUMMARY = re.compile(r"mean|average|avg|median|(min|max)(imum)?|s(t|td)?\.? ?d(ev)?|std|count")
@@ -188,12 +189,14 @@ def _left_out(chosen: Selection, columns: dict[str, Array]) -> Array:
         filters = chosen.where and fault.name in chosen.where.names and fault.unreadable
         if len(bad := np.flatnonzero(~ignored[fault.at] if filters else reasons[fault.at] == "")):
             others = listed([str(row) for row in sheet.rows[fault.at[bad[1:]]]], 5)
-            hint = f"; if these are categories, add 'data.units.{fault.name}=text'"
+            hint = ""
+            if (quantity := chosen.quantities.get(fault.name)) is None and others:
+                hint = f"; if these are categories, add 'data.units.{fault.name}=text'"
+            elif quantity and not quantity.required:
+                hint = f"; 'data.columns.{fault.name}=null' leaves the column out"
             raise InputError(
                 f"{sheet.name}, row {sheet.rows[fault.at[bad[0]]]}, {fault.place}: "
-                f"{fault.reason(bad[0])}"
-                + (others and f" (see also row(s) {others})")
-                + (hint if others and fault.name not in chosen.quantities else "")
+                f"{fault.reason(bad[0])}" + (others and f" (see also row(s) {others})") + hint
             )
     with np.errstate(all="ignore"):
         dropped = {n: v for n, v in columns.items() if n not in chosen.dropped}

@@ -22,14 +22,14 @@ class Unit(NamedTuple):
     size: float  # in the unit that the dimension is held in
 
 
-_FOOT = 0.3048
+FOOT = 0.3048
 _LENGTHS = {
     "m": (1.0, "meter meters metre metres"),
     "cm": (0.01, "centimeter centimeters centimetre centimetres"),
     "mm": (0.001, "millimeter millimeters millimetre millimetres"),
     "µm": (1e-6, "um micron microns"),
     "km": (1000.0, ""),
-    "ft": (_FOOT, "foot feet"),
+    "ft": (FOOT, "foot feet"),
     "in": (0.0254, "inch inches"),
 }
 _SECONDS = ("/s", "/sec", "/second", "s-1", "ps")
@@ -41,13 +41,13 @@ _OTHERS = {
     Unit("deg", "angle", 1.0): "° o degs degree degrees",  # º is tidied to o
     Unit("rad", "angle", 180 / math.pi): "radian radians",
     Unit("m^3/s", "discharge", 1.0): "m3s-1 m3/sec cumec cumecs",
-    Unit("ft^3/s", "discharge", _FOOT**3): "cfs ft3/sec ft3s-1 cusec cusecs",
+    Unit("ft^3/s", "discharge", FOOT**3): "cfs ft3/sec ft3s-1 cusec cusecs",
     Unit("L/s", "discharge", 0.001): "lps ls-1 l/sec liter/s litre/s liters/s litres/s",
     Unit("m^2/s", "unit_discharge", 1.0): "m3/s/m m2s-1",
-    Unit("ft^2/s", "unit_discharge", _FOOT**2): "cfs/ft ft3/s/ft ft2s-1",
+    Unit("ft^2/s", "unit_discharge", FOOT**2): "cfs/ft ft3/s/ft ft2s-1",
     Unit("Pa", "stress", 1.0): "n/m2",
     Unit("kPa", "stress", 1000.0): "",
-    Unit("lbf/ft^2", "stress", 4.4482216152605 / _FOOT**2): "psf lb/ft2",
+    Unit("lbf/ft^2", "stress", 4.4482216152605 / FOOT**2): "psf lb/ft2",
     Unit("%", "number", 0.01): "percent pct",
     Unit("", "number", 1.0): "- -- – — 1 dimensionless unitless m/m ft/ft",
 }

@@ -15,6 +15,7 @@ from joblib.externals.loky import ProcessPoolExecutor, process_executor
 from threadpoolctl import threadpool_limits
 
 from scourdl.errors import InputError
+from scourdl.process import spare_collections
 
 Result = TypeVar("Result")
 # Each worker has one core, so no library may start threads of its own.
@@ -108,5 +109,6 @@ def _attach() -> None:
 
     # loky takes a growth of 300 MB for a leak and restarts the worker: importing torch is one.
     process_executor._MAX_MEMORY_LEAK_SIZE = float("inf")
+    spare_collections()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, args=(os.getppid(),), daemon=True).start()

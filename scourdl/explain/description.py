@@ -9,6 +9,7 @@ from scipy.special import fdtrc
 
 from scourdl.data.table import Column, Table
 from scourdl.explain.rows import as_written
+from scourdl.hydraulics.arrays import gaps
 from scourdl.hydraulics.problem import Array
 from scourdl.pipeline import cleaning
 
@@ -69,7 +70,7 @@ def _columns(table: Table, held: list[tuple[Column, Array]]) -> pd.DataFrame:
         role = "target" if column is table.schema.target else "input"
         role = "computed input" if column.name in table.schema.derive else role
         unit = "text" if column.text else column.unit or "-"
-        lines.append([column.header, column.name, role, unit, int(np.sum(~_known(values)))])
+        lines.append([column.header, column.name, role, unit, int(gaps(values).sum())])
     if table.groups is not None:
         lines.append([table.group_name, f"{len(set(table.groups)):,} groups", "group", "text", 0])
     return pd.DataFrame(lines, columns=["header", "read as", "role", "unit", "gaps"])
@@ -77,7 +78,7 @@ def _columns(table: Table, held: list[tuple[Column, Array]]) -> pd.DataFrame:
 
 def _statistics(column: Column, held: Array, table: Table) -> dict[str, object]:
     """SD, skewness and excess kurtosis are the sample's, as in a spreadsheet."""
-    known = _known(held)
+    known = ~gaps(held)
     x, target = pd.Series(as_written(column, held[known])), pd.Series(table.target[known])
     line: dict[str, object] = {"column": column.label(), **dict.fromkeys(MOMENTS.values(), np.nan)}
     if not column.text:
@@ -104,7 +105,3 @@ def _ranges(numbers: pd.DataFrame, groups: Array) -> pd.DataFrame:
     ranges = by_group.agg(["min", "max"])
     ranges.columns = pd.Index([f"{name} {end}" for name, end in ranges.columns])
     return pd.concat([by_group.size().rename("rows"), ranges], axis=1).reset_index(names="group")
-
-
-def _known(values: Array) -> Array:
-    return values != "" if values.dtype == object else ~np.isnan(values)

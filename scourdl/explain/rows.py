@@ -48,7 +48,7 @@ def varying(
     skew = {
         q.name: Column(q.name, q.name, SI_UNITS[q.dimension])
         for q in schema.problem.quantities
-        if q.learned and not q.imputed and np.nan_to_num(columns[q.name]).any()
+        if not q.imputed and np.nan_to_num(columns[q.name]).any()
     }
     inputs = {column.name: column for column in schema.features}
     inputs |= {name: column for name, column in skew.items() if name not in inputs}

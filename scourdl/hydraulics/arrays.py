@@ -28,6 +28,11 @@ def _array(value: Any) -> Any:
     return value if hasattr(value, "__array_function__") else np.asarray(value)
 
 
+def gaps(values: Array) -> Array:
+    """Return which rows have no value."""
+    return values == "" if values.dtype == object else np.isnan(values)
+
+
 def filled(values: Array, default: Array | float) -> Array:
     """Return the numbers with `default` in their gaps."""
     return np.where(np.isnan(values), default, values)

@@ -75,6 +75,11 @@ class Problem:
     anchored = False  # whether, far from the training rows, the baseline is the best guide
     caveat = ""  # what an engineer must know about any estimate
 
+    @property
+    def skew(self) -> list[str]:
+        """The quantities that move a prediction though the model's own table lacked them."""
+        return [quantity.name for quantity in self.quantities if not quantity.imputed]
+
     def complete(self, columns: Columns, rows: int) -> dict[str, Array]:
         """Return the columns with every quantity present: derived from others, or all gaps."""
         gaps = {

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from scourdl.hydraulics.arrays import gaps
 from scourdl.hydraulics.problem import Array
 from scourdl.models.predictor import Predictor
 from scourdl.pipeline import cleaning
@@ -99,7 +100,7 @@ def _levels(column: Array) -> tuple[str, ...]:
 
 def _terms(name: str, column: Array, levels: tuple[str, ...] | None, prep: Prep) -> list[Term]:
     """Return the terms that one column gives: none if it is constant or too full of gaps."""
-    known = column[column != ""] if levels is not None else column[~np.isnan(column)]
+    known = column[~gaps(column)]
     if not len(known) or 1 - len(known) / len(column) > prep.max_missing:
         return []
     if levels is not None:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from scourdl.data import in_unit, read_site, read_sites
 from scourdl.data.table import Column, Schema, Sites
+from scourdl.hydraulics.arrays import gaps
 from scourdl.hydraulics.problem import Array, Columns
 from scourdl.pipeline import answers
 from scourdl.pipeline.blend import Blend
@@ -70,7 +71,7 @@ class Model:
             for column in self.schema.features
         }
         # The stored width is the projected one, so the typical site is aligned with the flow.
-        skew = {q.name for q in self.schema.problem.quantities if not q.imputed}
+        skew = self.schema.problem.skew
         return self.schema.problem.complete({k: x for k, x in site.items() if k not in skew}, 1)
 
     def estimate(self, columns: Columns) -> tuple[dict[str, Array], dict[str, Array]]:
@@ -127,14 +128,11 @@ def answer_unit(sites: Sites, schema: Schema, unit: str | None = None) -> Column
 
 def _model_assumptions(schema: Schema, columns: Columns) -> dict[str, Array]:
     learned = {column.name for column in schema.features}
-    skew = {q.name for q in schema.problem.quantities if q.learned and not q.imputed}
     offered = {q.name for q in schema.problem.quantities if q.learned}
     notes = {}
-    for name in sorted((learned | offered) - skew):
-        values = columns[name]
-        gaps = values == "" if values.dtype == object else np.isnan(values)
+    for name in sorted((learned | offered).difference(schema.problem.skew)):
         if name in learned:
-            notes[f"the model imputes {name} from its training rows"] = gaps
+            notes[f"the model imputes {name} from its training rows"] = gaps(columns[name])
         else:
-            notes[f"the model ignores {name}, which it was not trained on"] = ~gaps
+            notes[f"the model ignores {name}, which it was not trained on"] = ~gaps(columns[name])
     return notes

@@ -139,7 +139,7 @@ class View:
         for quantity in schema.problem.quantities:
             # A quantity that the training table lacked must not move the prediction. Skew is
             # the exception: it enters the width or the baseline, which the model did learn from.
-            if quantity.name in self.features or (quantity.learned and not quantity.imputed):
+            if quantity.name in self.features or not quantity.imputed:
                 self.columns[quantity.name] = columns[quantity.name]
             else:
                 gap = np.array("", object) if quantity.dimension == "text" else np.array(np.nan)

@@ -1,8 +1,7 @@
 """A report as plain blocks, and writing it: report.html, figures/ and tables/."""
 
-import shutil
 from base64 import b64encode
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.metadata import version
 from importlib.resources import files
@@ -14,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from scourdl.evaluation.parallel import Parallel
-from scourdl.files import whole, write_table, write_text
+from scourdl.files import remove, whole, write_table, write_text
 from scourdl.report.canvas import Picture, render
 
 OUTPUTS = ("report.html", "figures", "tables")
@@ -104,11 +103,6 @@ def publish(page: Page, folder: Path, parallel: Parallel) -> list[Path]:
     html = template.render(page=page, pictures=pictures, version=version("scourdl"))
     write_text(folder / "report.html", html)
     return [folder / "figures" / f"{chart.name}.png" for chart in charts]
-
-
-def remove(folder: Path, names: Iterable[str]) -> None:
-    for path in (folder / name for name in names):
-        shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
 
 
 def marked(frame: pd.DataFrame, simulated: bool) -> pd.DataFrame:

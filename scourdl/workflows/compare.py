@@ -13,9 +13,9 @@ from scourdl.errors import InputError, unknown
 from scourdl.evaluation.leaderboard import leaderboard, verdict
 from scourdl.evaluation.progress import Progress
 from scourdl.evaluation.result import Run
-from scourdl.files import write_table
+from scourdl.files import remove, write_table
 from scourdl.models.catalogue import options
-from scourdl.report.page import OUTPUTS, Listing, marked, remove
+from scourdl.report.page import OUTPUTS, Listing, marked
 from scourdl.workflows import folder as folders
 from scourdl.workflows.case import answer_case, choose_case
 from scourdl.workflows.reports import attempt, require_room, write_comparison_report
@@ -92,7 +92,7 @@ def compare(
     ]
     studies = {study.plan.name: study for study in listed}
 
-    folder = _default_folder(listed) if out is True else Path(out) if out else None
+    folder = _default_folder(listed) if out is True else Path(out).expanduser() if out else None
     places = {name: folder and folder / name.replace(":", "-") for name in studies}
     runs: dict[str, Run] = {}
     # Every folder is settled first, so that a refusal comes before any fit.

@@ -29,13 +29,13 @@ def describe(
     With `out`, they are written there too, and unless `report` is false the figures and the page.
     """
     if out and out is not True:
-        require_room(Path(out), ("tables/columns.csv", *OUTPUTS), overwrite)
+        require_room(Path(out).expanduser(), ("tables/columns.csv", *OUTPUTS), overwrite)
     cores = checked(Parallel, "parallel", option("parallel", parallel, "local"))
     opened, _ = open_table(table, {"problem": problem, **reading})
     found = describe_table(opened)
     if not out:
         return found
-    folder = folders.new_folder("describe") if out is True else Path(out)
+    folder = folders.new_folder("describe") if out is True else Path(out).expanduser()
     page = Page(f"The table {opened.name}", opened.simulated, description.sections(found))
     write_page(page, folder, cores, report)
     return replace(found, folder=folder)

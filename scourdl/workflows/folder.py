@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import shutil
 import sys
 from dataclasses import asdict
 from datetime import datetime
@@ -18,7 +17,7 @@ import yaml
 from scourdl.data.table import Table
 from scourdl.errors import InputError
 from scourdl.evaluation.result import Run
-from scourdl.files import write_table, write_text
+from scourdl.files import remove, write_table, write_text
 from scourdl.pipeline import storage
 from scourdl.pipeline.formula import formula_files
 
@@ -27,20 +26,13 @@ REPLACED = ".replaced"  # the run that an unfinished one is to replace
 SEARCH = ".search"  # an unfinished search's predictions
 # All that a run writes, and so all that `overwrite` may remove. The mark of its end is first.
 CONTENTS = (
-    *(
-        "metrics.json",
-        "config.yaml",
-        "predictions.csv",
-        "model.scourdl",
-        "model.ckpt",
-        "trials.csv",
-    ),
-    *("formula.txt", "formula.tex", "formula.xlsx", "attributions.csv", "importance.csv"),
+    *("metrics.json", "config.yaml", "predictions.csv", "model.scourdl", "model.ckpt"),
+    *("trials.csv", "formula.txt", "formula.tex", "formula.xlsx", "importance.csv"),
     *("report.html", "figures", "tables", "tensorboard", "explanation", SEARCH),
 )
 LIBRARIES = (
     *("scourdl", "numpy", "pandas", "scipy", "scikit-learn", "torch", "pytorch-lightning"),
-    *("pytorch-tabnet", "xgboost", "lightgbm", "interpret-core", "optuna", "hydra-core"),
+    *("xgboost", "lightgbm", "interpret-core", "optuna", "hydra-core"),
 )
 
 
@@ -101,6 +93,7 @@ def finished(folder: Path) -> bool:
 
 def claim(folder: Path, config: dict[str, Any], overwrite: bool) -> None:
     """Make the folder this run's. An unfinished run of the same settings goes on where it was."""
+    folder.mkdir(parents=True, exist_ok=True)
     taken = [folder / name for name in CONTENTS if (folder / name).exists()]
     if finished(folder) or not holds(folder, config):
         if taken and not (folder / "config.yaml").exists():
@@ -112,12 +105,11 @@ def claim(folder: Path, config: dict[str, Any], overwrite: bool) -> None:
                 f"{folder} holds an earlier run; choose another out, or overwrite=true"
             )
         if finished(folder):  # it is set aside, and deleted only once the new run has finished
-            _remove([folder / REPLACED])
+            remove(folder, [REPLACED])
             (folder / REPLACED).mkdir()
             for path in taken:
                 path.rename(folder / REPLACED / path.name)
-        _remove(taken)
-    folder.mkdir(parents=True, exist_ok=True)
+        remove(folder, CONTENTS)
     write_text(folder / "config.yaml", yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
 
 
@@ -127,25 +119,17 @@ def write_run(run: Run, folder: Path) -> None:
     formula_files(run.model, folder)
     text = json.dumps(run.metrics, indent=2, ensure_ascii=False, allow_nan=False)
     write_text(folder / "metrics.json", text + "\n")
-    _remove([folder / SEARCH, folder / REPLACED])
+    remove(folder, [SEARCH, REPLACED])
 
 
 def abandon(folder: Path) -> None:
     """Take back a claim whose settings cannot be fitted, and put back the run that it replaced."""
-    _remove([folder / name for name in CONTENTS])
+    remove(folder, CONTENTS)
     for path in (folder / REPLACED).glob("*"):
         path.rename(folder / path.name)
-    _remove([folder / REPLACED])
+    remove(folder, [REPLACED])
     if not any(folder.iterdir()):
         folder.rmdir()
-
-
-def _remove(paths: list[Path]) -> None:
-    for path in paths:
-        if path.is_dir() and not path.is_symlink():
-            shutil.rmtree(path)
-        else:
-            path.unlink(missing_ok=True)
 
 
 def open_run(folder: Path) -> Run:

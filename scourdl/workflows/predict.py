@@ -100,7 +100,8 @@ def predict(
         levels = vars(model.bounds.levels) | dict(bounds or {})
         models[name] = model.at(checked(Levels, "bounds", levels))
     if out is not None:
-        _check_destination(Path(out), sites, overwrite)
+        out = Path(out).expanduser()
+        _check_destination(out, sites, overwrite)
 
     if isinstance(sites, Mapping):
         read = [read_site(site, schema) for site in _times(sites, schema.problem.clock)]
@@ -143,7 +144,7 @@ def _check_destination(out: Path, sites: Any, overwrite: bool) -> None:
         raise InputError(f"out={out} must end in .csv, .tsv or .xlsx")
     if not out.parent.is_dir():
         raise InputError(f"out={out}: the folder {out.parent} does not exist")
-    if out.exists() and isinstance(sites, str | Path) and out.resolve() == Path(sites).resolve():
+    if isinstance(sites, str | Path) and out.resolve() == Path(sites).expanduser().resolve():
         raise InputError(f"out={out} is the list of sites itself; choose another name")
     if out.exists() and not overwrite:
         raise InputError(f"{out} exists; choose another out, or add overwrite=true")

@@ -69,7 +69,8 @@ def train(
     choices = {"model": model, "tuner": tuner, "optimizer": optimizer, "split": split, "prep": prep}
     choices |= {"bounds": bounds, "trainer": trainer, "parallel": parallel}
     study = Study.of(opened, data, choices, seed)
-    folder = folders.new_folder(study.plan.name) if out is True else Path(out) if out else None
+    out = folders.new_folder(study.plan.name) if out is True else out
+    folder = Path(out).expanduser() if out else None
     if folder is not None:
         folders.claim(folder, study.config, overwrite)
     return study.run(folder, report, progress or Progress())
@@ -139,10 +140,11 @@ class Study:
                 write_table(folder / "trials.csv", pd.concat(batches))
                 log_trials(folder, batches[-1])
 
+        resumed = bool(ledger.outcomes)
         try:
             evaluation = evaluate(plan, self.nesting, ledger, record)
         except InputError:
-            if folder is not None:
+            if folder is not None and not resumed:  # a mistyped cluster must not cost a search
                 folders.abandon(folder)
             raise
         run = summarise(plan.name, self.table, evaluation, self.config)

@@ -141,7 +141,7 @@ def test_expressions_are_in_si_and_may_supply_a_quantity():
     )
     assert names(table) == ["pier_width", "Fr", "Bed"]
     np.testing.assert_allclose(table.columns["velocity"], [0.5, 1.0])
-    np.testing.assert_allclose(table.columns["Fr"], [0.15966, 0.26073], rtol=1e-4)
+    np.testing.assert_allclose(table.columns["Fr"], [0.15964, 0.26068], rtol=1e-4)
     np.testing.assert_allclose(table.equations["mine"], [0.73152, 1.46304])
 
 

@@ -1,4 +1,5 @@
 import threading
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -82,6 +83,11 @@ def test_an_interrupted_search_goes_on_from_its_last_batch(piers, tmp_path, monk
     assert len(pd.read_csv(tmp_path / "trials.csv")) == 6 * 9
     with pytest.raises(InputError, match="holds an earlier run"):
         scourdl.train(piers(seed=1), "pier", out=tmp_path, **settings)
+    saved = set((tmp_path / ".search").iterdir())
+    with monkeypatch.context() as patch, pytest.raises(InputError, match="no scheduler"):
+        patch.setattr(ledger, "run_jobs", Mock(side_effect=InputError("no scheduler")))
+        scourdl.train(piers(), "pier", out=tmp_path, **settings)
+    assert set((tmp_path / ".search").iterdir()) == saved
     resumed = scourdl.train(piers(), "pier", out=tmp_path, **settings)
     assert made[3:6] == [0, 0, made[2]]
     pd.testing.assert_frame_equal(resumed.predictions, whole.predictions, check_exact=True)

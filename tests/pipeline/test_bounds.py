@@ -44,3 +44,15 @@ def test_one_large_study_does_not_set_the_bounds():
     observed = np.where(groups == 0, 1.01, 1.5)
     bound = calibrated(observed, np.ones(1040), groups).around(np.ones(1), 0, False)["upper_bound"]
     assert bound == pytest.approx(1.5)
+
+
+def test_four_studies_with_offsets_of_their_own_give_bounds_near_their_level_at_a_fifth():
+    rng, groups, predicted = np.random.default_rng(0), np.repeat(np.arange(5), 40), np.ones(200)
+    covered = {True: [], False: []}
+    for _ in range(1000):
+        observed = 1 + rng.normal(0, 0.1, 5)[groups] + rng.normal(0, 0.1, 200)
+        for whole, shares in covered.items():
+            seen = observed[:160], predicted[:160], 0 * predicted[:160], groups[:160]
+            bounds = Bounds.calibrate(Levels(), *seen, whole).around(predicted[160:], 0, False)
+            shares += [(bounds["lower"] <= observed[160:]) & (observed[160:] <= bounds["upper"])]
+    assert np.mean(covered[False]) < 0.85 and 0.87 < np.mean(covered[True]) < 0.92

@@ -62,3 +62,9 @@ def test_extrapolation_holds_out_the_largest_in_the_users_unit(piers):
     assert (fold.test == (frame["d50 [mm]"] > 2.5)).all()
     with pytest.raises(InputError, match="finds none"):
         nest(table_of(frame), Split("extrapolate", above=9), 0)
+
+
+def test_a_cut_by_size_divides_studies_but_its_inner_folds_do_not(piers):
+    table = table_of(piers(studies=10))
+    cut, rows = (nest(table, Split(name), seed=0) for name in ("extrapolate", "kfold"))
+    assert cut.inner_grouped and not cut.grouped and not rows.inner_grouped

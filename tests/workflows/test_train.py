@@ -134,3 +134,14 @@ def test_extreme_scales_and_useless_columns_do_no_harm(small, model, scale):
     run = scourdl.train(frame, target="y", model=small(model))
     assert run.metrics["held_out"]["r2"] > 0.75
     assert all(m["inputs"] in (["x"], ["ln x"]) for m in run.metrics["members"].values())
+
+
+def test_a_tilde_in_out_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    scourdl.train(model="linear", out="~/run", report=False)
+    site = {"abutment_length": "0.2m", "flow_depth": "0.1m", "velocity": "0.3m/s", "d50": "1mm"}
+    scourdl.predict("~/run", site, out="~/site.csv")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["run", "site.csv"]
+    with pytest.raises(InputError, match="the list of sites itself"):
+        scourdl.predict("~/run", "~/site.csv", out="site.csv", overwrite=True)
