@@ -175,7 +175,7 @@ class ELMRegressor(NeuralRegressor):
         *,
         hidden_units: int = 128,
         activation: str = "tanh",
-        weight_scale: float = 0.7,
+        weight_scale: float = 0.35,
         ridge: float = 0.2,
         random_state: int | None = 0,
         accelerator: str = "auto",

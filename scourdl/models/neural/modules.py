@@ -227,7 +227,7 @@ class ELMModule(StackedModule):
         n_features: int,
         hidden_units: int = 128,
         activation: str = "tanh",
-        weight_scale: Each = 0.7,
+        weight_scale: Each = 0.35,
         ridge: Each = 0.2,
         seeds: Sequence[int] = (0,),
     ) -> None:
