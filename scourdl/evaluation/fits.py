@@ -21,7 +21,6 @@ from scourdl.pipeline.preparation import View, take
 from scourdl.pipeline.recipe import Prep, Recipe
 from scourdl.scoring.splits import group_codes
 
-STACK = 64  # fits in one stack; more gain little, and leave cores idle at the end of a batch
 QUICK_ROWS = 300_000  # rows × fits of a quick model that are not worth starting workers for
 
 
@@ -84,18 +83,21 @@ def _share_out(jobs: Sequence[Job]) -> list[list[int]]:
         key: recipe.model and build(recipe.model, recipe.params).stack_key()
         for key, recipe in {job.recipe.key: job.recipe for job in jobs}.items()
     }
-    stacks: dict[Hashable, list[int]] = defaultdict(list)
+    stacks: dict[tuple[str, Hashable], list[int]] = defaultdict(list)
     loose: dict[Hashable, list[int]] = defaultdict(list)
     # Jobs with the same rows go together, since they share their preparation.
     for index in sorted(range(len(jobs)), key=lambda i: jobs[i].key[1]):
         job = jobs[index]
-        if (key := keys[job.recipe.key]) is None:
+        if job.recipe.model is None or (key := keys[job.recipe.key]) is None:
             loose[job.key[1]].append(index)
         else:
             stacks[job.recipe.model, key].append(index)
     # Stacks come in pairs, to fill two cores, unless there are other fits to fill the second.
     pair = 1 if loose else 2
-    parts = [(stack, pair * ceil(len(stack) / (pair * STACK))) for stack in stacks.values()]
+    parts = [
+        (stack, pair * ceil(len(stack) / (pair * estimator_class(model).stack_size)))
+        for (model, _), stack in stacks.items()
+    ]
     parts += [(same_rows, ceil(len(same_rows) / 4)) for same_rows in loose.values()]
     shares = [share.tolist() for indices, n in parts for share in np.array_split(indices, n)]
     return [share for share in shares if share]

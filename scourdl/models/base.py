@@ -29,6 +29,8 @@ class Regressor(RegressorMixin, BaseEstimator):
 
     space: ClassVar[Space] = {}
     quick: ClassVar[bool] = False  # a fit on a small table costs less than starting a worker
+    # Fits in one stack; more gain little, and leave cores idle at the end of a batch.
+    stack_size: ClassVar[int] = 64
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         x, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True)

@@ -25,6 +25,7 @@ def options(group: str) -> dict[str, dict[str, Any]]:
     }
 
 
+@cache
 def estimator_class(model: str) -> type["Regressor"]:
     if "_target_" not in options("model").get(model, {}):
         raise unknown("model", model, options("model"))

@@ -164,6 +164,7 @@ class ELMRegressor(NeuralRegressor):
     module = "ELMModule"
     shared = ("hidden_units", "activation")
     own = ("weight_scale", "ridge")
+    stack_size = 512  # a fit is one solve, which costs less than starting a Trainer
     # Few hidden layers, so that candidates share them and differ only in a cheap solve.
     space: ClassVar[Space] = {
         "weight_scale": Choice((0.35, 0.7, 1.4)),
