@@ -4,7 +4,7 @@
 
 Every method gets the same numeric columns and the same frozen folds, and runs on one thread.
 It needs Java with Weka, and `pip install gplearn`; pyoperon is shown where it is installed.
-An RMSE of nan or inf means that a formula had no finite value on some held-out row.
+An RMSE of inf means that a formula had no finite value on some held-out row.
 """
 
 import argparse
@@ -23,6 +23,8 @@ from joblib import Parallel, delayed, parallel_config
 
 from scourdl.hydraulics.problem import Array
 from scourdl.models import GeneticRegressor, M5Regressor
+
+SEEDS = range(5)  # one search says little: the last bit of a sum can change its course
 
 # Training inputs, training target and held-out inputs give predictions and the model's size.
 Method = Callable[[Array, Array, Array], tuple[Array, int]]
@@ -76,23 +78,23 @@ def weka(jar: Path, x: Array, y: Array, new: Array) -> tuple[Array, int]:
     return np.array(predicted) * unit, summary.count("LM num:")
 
 
-def genetic(x: Array, y: Array, new: Array) -> tuple[Array, int]:
-    expression = GeneticRegressor().fit(x, y).predictor_
+def genetic(x: Array, y: Array, new: Array, seed: int) -> tuple[Array, int]:
+    expression = GeneticRegressor(random_state=seed).fit(x, y).predictor_
     return expression.predict(new), expression.size
 
 
-def gplearn(x: Array, y: Array, new: Array) -> tuple[Array, int]:
+def gplearn(x: Array, y: Array, new: Array, seed: int) -> tuple[Array, int]:
     from gplearn.genetic import SymbolicRegressor
 
     # Its defaults, but on the error that is scored here. Its penalty on length is absolute and its
     # constants lie within ±1, so the target is scaled to an SD of 1; that factor is not counted.
     operators = ("add", "sub", "mul", "div", "sqrt", "log")
-    model = SymbolicRegressor(function_set=operators, metric="rmse", random_state=0)
+    model = SymbolicRegressor(function_set=operators, metric="rmse", random_state=seed)
     model.fit(x, y / y.std())
     return model.predict(new) * y.std(), model._program.length_
 
 
-def operon(x: Array, y: Array, new: Array) -> tuple[Array, int]:
+def operon(x: Array, y: Array, new: Array, seed: int) -> tuple[Array, int]:
     from pyoperon.sklearn import SymbolicRegressor
 
     model = SymbolicRegressor(
@@ -101,7 +103,7 @@ def operon(x: Array, y: Array, new: Array) -> tuple[Array, int]:
         optimizer_iterations=5,
         max_evaluations=100_000,
         n_threads=1,
-        random_state=0,
+        random_state=seed,
     ).fit(np.asfortranarray(x), y)
     return model.predict(np.asfortranarray(new)), model.stats_["model_complexity"]
 
@@ -145,17 +147,25 @@ def main() -> None:
             path.stem, *figures, f"{ours.size:.1f}", f"{peer.size:.1f}", verdict(RMSE=ratio <= 1.05)
         )
 
-    methods: list[Method] = [genetic, gplearn, *([operon] if find_spec("pyoperon") else [])]
-    heading("table", "method", "RMSE", "tokens", "s a fit", "as accurate, no longer, 3× faster")
-    for path, scores in compare(methods, tables):
+    methods = [genetic, gplearn, *([operon] if find_spec("pyoperon") else [])]
+    targets = "as accurate, no longer, 3× faster"
+    heading("table", "method", "RMSE", "worst seed", "tokens", "s a fit", targets)
+    for path, each in compare([partial(m, seed=seed) for m in methods for seed in SEEDS], tables):
+        each = np.where(np.isnan(each), np.inf, each).reshape(len(methods), len(SEEDS), -1)
+        scores = [Score(*medians) for medians in np.median(each, axis=1)]
         ours, peer = scores[:2]
         result = verdict(
             RMSE=ours.rmse <= peer.rmse,
             length=ours.size <= peer.size,
             speed=3 * ours.seconds <= peer.seconds,
         )
-        for method, found in zip(methods, scores, strict=True):
-            figures = f"{found.rmse:.4g}", f"{found.size:.1f}", f"{found.seconds:.2f}"
+        for method, found, worst in zip(methods, scores, each[:, :, 0].max(axis=1), strict=True):
+            figures = (
+                f"{found.rmse:.4g}",
+                f"{worst:.4g}",
+                f"{found.size:.1f}",
+                f"{found.seconds:.2f}",
+            )
             row(path.stem, method.__name__, *figures, result if method is genetic else "")
 
 
