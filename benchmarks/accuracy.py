@@ -8,13 +8,12 @@ PYTHON is the interpreter of an environment with autogluon.tabular, which is the
 import argparse
 import json
 import subprocess
-import sys
 import tempfile
-import time
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from reports import seconds
 from tables import PROBLEMS, markdown, path, read
 
 import scourdl
@@ -116,22 +115,11 @@ def against_autogluon(python, runs):
     for name, problem in PROBLEMS.items():
         with tempfile.TemporaryDirectory() as out:
             keys = [f"data.path={path(name)}", f"data.problem={problem}", "data.fold=fold"]
-            command = [
-                sys.executable,
-                "-m",
-                "scourdl",
-                "train",
-                *keys,
-                "report=false",
-                f"out={out}",
-            ]
-            start = time.perf_counter()
-            subprocess.run(command, check=True, capture_output=True)
-            seconds = time.perf_counter() - start
+            ours = seconds(None, "train report=false", *keys, f"out={out}")
         command = [python, Path(__file__).with_name("autogluon_peer.py"), path(name)]
         output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
         peer = json.loads(output.splitlines()[-1])
-        times = f"{seconds:.1f}", f"{peer['seconds']:.0f}", f"{seconds / peer['seconds']:.2f}"
+        times = f"{ours:.1f}", f"{peer['seconds']:.0f}", f"{ours / peer['seconds']:.2f}"
         yield name, *times, f"{peer['rmse']:.4f}", f"{rmse(runs[name]) / peer['rmse']:.3f}"
 
 

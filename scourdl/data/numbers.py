@@ -136,10 +136,9 @@ def read_numbers(cells: Array, table_mark: str) -> Numbers:
 
 def _grouped(cells: Array) -> bool:
     """Return whether 9,000 stands beside 600. A format that pads decimals would pad both."""
-    sample = [tidy(cell) for cell in cells[:_SAMPLE] if isinstance(cell, str)]
-    return any(re.fullmatch(r"[1-9]\d{0,2},\d\d0", cell) for cell in sample) and any(
-        re.fullmatch(r"[1-9]\d\d", tidy(cell)) for cell in cells[:_SAMPLE]
-    )
+    sample = [tidy(cell) for cell in cells[:_SAMPLE]]
+    forms = r"[1-9]\d{0,2},\d\d0", r"[1-9]\d\d"
+    return all(any(re.fullmatch(form, cell) for cell in sample) for form in forms)
 
 
 def _plain(cells: Array, mark: str) -> Array:

@@ -67,8 +67,7 @@ class Reader:
             try:
                 self._read_numbers(name, heading, self._unit(name, heading, held), held)
             except FieldError as error:
-                way_out = "" if quantity.required else f"; 'data.columns.{name}=null' leaves it out"
-                raise FieldError(f"{error}{way_out}", name) from None
+                raise FieldError(f"{error}{way_out(quantity)}", name) from None
         self.check(quantity, heading.place, cells)
 
     def read_other(self, name: str, heading: Heading) -> None:
@@ -208,6 +207,11 @@ class Reader:
     @staticmethod
     def _all_typed(numbers: Numbers) -> bool:
         return not ((numbers.units == "") & (np.abs(numbers.values) > 0)).any()
+
+
+def way_out(quantity: Quantity) -> str:
+    """Return the end of a message about a bad column: how to do without it, if one can."""
+    return "" if quantity.required else f"; 'data.columns.{quantity.name}=null' leaves it out"
 
 
 def _is_measure(cell: object) -> bool:

@@ -13,7 +13,7 @@ from scourdl.data.derived import completed, equation, in_si
 from scourdl.data.headers import Heading, find, fitting
 from scourdl.data.layout import Sheet, Source, open_sheet
 from scourdl.data.matching import recognised
-from scourdl.data.reader import unusual
+from scourdl.data.reader import unusual, way_out
 from scourdl.data.selection import Selection
 from scourdl.data.table import Reading, Schema, Table
 from scourdl.data.text import each, fold, listed
@@ -189,11 +189,10 @@ def _left_out(chosen: Selection, columns: dict[str, Array]) -> Array:
         filters = chosen.where and fault.name in chosen.where.names and fault.unreadable
         if len(bad := np.flatnonzero(~ignored[fault.at] if filters else reasons[fault.at] == "")):
             others = listed([str(row) for row in sheet.rows[fault.at[bad[1:]]]], 5)
-            hint = ""
-            if (quantity := chosen.quantities.get(fault.name)) is None and others:
-                hint = f"; if these are categories, add 'data.units.{fault.name}=text'"
-            elif quantity and not quantity.required:
-                hint = f"; 'data.columns.{fault.name}=null' leaves the column out"
+            if quantity := chosen.quantities.get(fault.name):
+                hint = way_out(quantity)
+            else:
+                hint = others and f"; if these are categories, add 'data.units.{fault.name}=text'"
             raise InputError(
                 f"{sheet.name}, row {sheet.rows[fault.at[bad[0]]]}, {fault.place}: "
                 f"{fault.reason(bad[0])}" + (others and f" (see also row(s) {others})") + hint

@@ -80,8 +80,9 @@ def run_jobs(
 def _share_out(jobs: Sequence[Job]) -> list[list[int]]:
     """Divide jobs into tasks, stacks first. The list alone decides, not the number of workers."""
     keys = {
-        key: recipe.model and build(recipe.model, recipe.params).stack_key()
+        key: build(recipe.model, recipe.params).stack_key()
         for key, recipe in {job.recipe.key: job.recipe for job in jobs}.items()
+        if recipe.model is not None
     }
     stacks: dict[tuple[str, Hashable], list[int]] = defaultdict(list)
     loose: dict[Hashable, list[int]] = defaultdict(list)

@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from scourdl.data.derived import in_si
 from scourdl.data.table import Column, Schema, Table
-from scourdl.hydraulics.problem import SI_UNITS, Array
+from scourdl.hydraulics.problem import Array
 from scourdl.pipeline.preparation import take
 
 
@@ -46,7 +47,7 @@ def varying(
     """Return the inputs of a model that differ between these rows, in the units of `read`."""
     # Skew moves a prediction even if the model's own table had none.
     skew = {
-        q.name: Column(q.name, q.name, SI_UNITS[q.dimension])
+        q.name: in_si(q)
         for q in schema.problem.quantities
         if not q.imputed and np.nan_to_num(columns[q.name]).any()
     }

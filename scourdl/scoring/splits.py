@@ -87,18 +87,20 @@ def nest(table: Table, split: Split, seed: int) -> Nesting:
         labels = _deal(units, split.folds, rng)
         description = f"{labels.max() + 1} folds of {how}"
 
-    outer, inner_grouped = [], True
+    grouped, afresh = _keeps_groups(table.groups, labels), labels.max() + 1 < FEWEST_FOLDS
+    # Inner folds that are not dealt afresh are the other outer ones.
+    outer, inner_grouped = [], afresh or grouped
     for fold in _folds(labels, np.ones(len(table), bool)):
         if fold.train.sum() < 3:
             raise InputError(f"holding out {description} leaves too few rows to train on")
         inner_labels = labels.copy()
-        if labels.max() + 1 < FEWEST_FOLDS:
+        if afresh:
             inner_groups = None if groups is None else groups[fold.train]
             inner_units, _ = _units(inner_groups, int(fold.train.sum()))
             inner_labels[fold.train] = _deal(inner_units, max(split.folds, 3), rng)
+            inner_grouped &= _keeps_groups(table.groups, inner_labels, fold.train)
         outer.append(Fold(fold.train, fold.test, _folds(inner_labels, fold.train)))
-        inner_grouped &= _keeps_groups(table.groups, inner_labels, fold.train)
-    return Nesting(tuple(outer), description, _keeps_groups(table.groups, labels), inner_grouped)
+    return Nesting(tuple(outer), description, grouped, bool(inner_grouped))
 
 
 def balance(groups: Array | None, rows: int, power: float = 0.5) -> Array:

@@ -92,7 +92,7 @@ def compare(
     ]
     studies = {study.plan.name: study for study in listed}
 
-    folder = _default_folder(listed) if out is True else Path(out).expanduser() if out else None
+    folder = _default_folder(listed) if out is True else folders.named(out)
     places = {name: folder and folder / name.replace(":", "-") for name in studies}
     runs: dict[str, Run] = {}
     # Every folder is settled first, so that a refusal comes before any fit.

@@ -28,14 +28,14 @@ def describe(
 
     With `out`, they are written there too, and unless `report` is false the figures and the page.
     """
-    if out and out is not True:
-        require_room(Path(out).expanduser(), ("tables/columns.csv", *OUTPUTS), overwrite)
+    if folder := folders.named(out):
+        require_room(folder, ("tables/columns.csv", *OUTPUTS), overwrite)
     cores = checked(Parallel, "parallel", option("parallel", parallel, "local"))
     opened, _ = open_table(table, {"problem": problem, **reading})
     found = describe_table(opened)
     if not out:
         return found
-    folder = folders.new_folder("describe") if out is True else Path(out).expanduser()
+    folder = folder or folders.new_folder("describe")
     page = Page(f"The table {opened.name}", opened.simulated, description.sections(found))
     write_page(page, folder, cores, report)
     return replace(found, folder=folder)

@@ -68,8 +68,8 @@ def explain(
         raise unknown("key", f"data.{key}", [f"data.{name}" for name in ("path", *SITE_KEYS)])
     if reading and table is None:
         raise InputError(f"data.{next(iter(reading))} needs data.path, the file that it describes")
-    if out and out is not True:
-        require_room(Path(out).expanduser(), WRITTEN, overwrite)
+    if folder := folders.named(out):
+        require_room(folder, WRITTEN, overwrite)
     cores = checked(Parallel, "parallel", option("parallel", parallel, "local"))
     origin, progress = _open(source), progress or Progress()
 
@@ -99,7 +99,7 @@ def explain(
     )
     if not out:
         return found
-    folder = _default_folder(origin.folder, overwrite) if out is True else Path(out).expanduser()
+    folder = folder or _default_folder(origin.folder, overwrite)
     progress.note("drawing")
     _write(found, folder, cores, report)
     return replace(found, folder=folder)

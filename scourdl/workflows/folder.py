@@ -36,6 +36,11 @@ LIBRARIES = (
 )
 
 
+def named(out: str | Path | bool) -> Path | None:
+    """Return the folder that `out` names. True and False name none."""
+    return Path(out).expanduser() if out and out is not True else None
+
+
 def new_folder(label: str, parent: Path = LOGS) -> Path:
     """Make a folder that no other run has, even one started in the same second."""
     parent.mkdir(parents=True, exist_ok=True)

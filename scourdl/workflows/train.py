@@ -69,8 +69,7 @@ def train(
     choices = {"model": model, "tuner": tuner, "optimizer": optimizer, "split": split, "prep": prep}
     choices |= {"bounds": bounds, "trainer": trainer, "parallel": parallel}
     study = Study.of(opened, data, choices, seed)
-    out = folders.new_folder(study.plan.name) if out is True else out
-    folder = Path(out).expanduser() if out else None
+    folder = folders.new_folder(study.plan.name) if out is True else folders.named(out)
     if folder is not None:
         folders.claim(folder, study.config, overwrite)
     return study.run(folder, report, progress or Progress())
