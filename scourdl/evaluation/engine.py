@@ -20,6 +20,10 @@ from scourdl.pipeline.recipe import Recipe
 from scourdl.scoring.splits import Fold, Nesting, group_codes
 
 
+class Unfittable(InputError):
+    """The model fails on this table, so running it again would not help."""
+
+
 @dataclass(frozen=True)
 class Plan:
     """One model to evaluate: members to blend, or one recipe and perhaps a search around it."""
@@ -185,4 +189,4 @@ def _distances(view: View, folds: Sequence[Fold]) -> Array:
 
 def _failure(plan: Plan, errors: list[Exception | None]) -> Exception:
     cause = next((error for error in errors if error is not None), "every trial failed")
-    return InputError(f"{plan.name} could not be fitted: {' '.join(str(cause).split())}")
+    return Unfittable(f"{plan.name} could not be fitted: {' '.join(str(cause).split())}")

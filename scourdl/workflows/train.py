@@ -12,7 +12,7 @@ import pandas as pd
 
 from scourdl.data.table import Table
 from scourdl.errors import InputError
-from scourdl.evaluation.engine import Plan, evaluate, refit
+from scourdl.evaluation.engine import Plan, Unfittable, evaluate, refit
 from scourdl.evaluation.ledger import Ledger
 from scourdl.evaluation.parallel import Parallel
 from scourdl.evaluation.progress import Progress
@@ -139,11 +139,11 @@ class Study:
                 write_table(folder / "trials.csv", pd.concat(batches))
                 log_trials(folder, batches[-1])
 
-        resumed = bool(ledger.outcomes)
         try:
             evaluation = evaluate(plan, self.nesting, ledger, record)
-        except InputError:
-            if folder is not None and not resumed:  # a mistyped cluster must not cost a search
+        except InputError as error:
+            # Any other fault, such as a lost cluster, must not cost a search its saved batches.
+            if folder and (isinstance(error, Unfittable) or not (folder / folders.SEARCH).exists()):
                 folders.abandon(folder)
             raise
         run = summarise(plan.name, self.table, evaluation, self.config)

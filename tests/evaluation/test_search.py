@@ -125,3 +125,22 @@ def test_the_users_own_joblib_code_works_beside_the_workers(piers, small):
     for _ in range(2):
         scourdl.train(piers(), "pier", model=small("forest"), parallel={"workers": 2})
         assert Parallel(2)(delayed(abs)(x) for x in (-1, -2)) == [1, 2]
+
+
+def test_a_cluster_lost_midway_costs_no_batch_but_a_hopeless_search_leaves_no_folder(
+    piers, tmp_path, monkeypatch
+):
+    tuner, run_jobs = {"name": "mfo", "budget": 9}, ledger.run_jobs
+    hopeless = {"name": "m5", "shrinkage": -1}
+    with pytest.raises(InputError, match="could not be fitted"):
+        scourdl.train(piers(), "pier", model=hopeless, tuner=tuner, out=tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+    def once(*arguments):
+        monkeypatch.setattr(ledger, "run_jobs", Mock(side_effect=InputError("no scheduler")))
+        return run_jobs(*arguments)
+
+    monkeypatch.setattr(ledger, "run_jobs", once)
+    with pytest.raises(InputError, match="no scheduler"):
+        scourdl.train(piers(), "pier", model="tree", tuner=tuner, out=tmp_path / "run")
+    assert len(list((tmp_path / "run" / ".search").iterdir())) == 1
