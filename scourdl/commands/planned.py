@@ -40,6 +40,7 @@ from scourdl.evaluation.priors import one_by_one
 from scourdl.evaluation.progress import Progress
 from scourdl.evaluation.repeats import over_repeats, pooled
 from scourdl.evaluation.result import Run, summarise
+from scourdl.evaluation.rounds import Procedure, run_together
 from scourdl.evaluation.search import Trial
 from scourdl.explain.exponents import power_law_facts, require_logarithms
 from scourdl.folders import Folder
@@ -152,15 +153,18 @@ class PlannedRun:
             with adopting():
                 yield
 
+        procedures: list[Procedure[Any]] = [evaluate(plan, self.nesting, cache, record)]
+        # The other repeats' fits on all rows are not saved, so nothing watches them.
+        procedures += [evaluate(self.plan, nesting, cache) for nesting in self.nestings[1:]]
+        procedures += [held_out(self.plan, nesting, cache) for nesting in self.contrast]
         try:
             with adopting():
-                evaluation = evaluate(plan, self.nesting, cache, record)
+                evaluation, *others = run_together(plan.name, procedures, cache)
+            repeats, contrasts = others[: len(self.nestings) - 1], others[len(self.nestings) - 1 :]
             evaluation, refitted = with_typical_fit(evaluation, plan, cache, refitting)
-            runs = [summarise(plan.name, self.table, evaluation, self.record)]
-            # The other repeats' fits on all rows are not saved, so nothing watches them.
-            for number, nesting in enumerate(self.nestings[1:], 2):
-                repeat = evaluate(self._named(f"repeat {number}"), nesting, cache)
-                runs.append(summarise(plan.name, self.table, repeat, self.record))
+            runs = [
+                summarise(plan.name, self.table, one, self.record) for one in (evaluation, *repeats)
+            ]
         except InputError as error:
             # Any other fault, such as a lost cluster, must not cost a search its saved batches.
             if folder and (isinstance(error, Unfittable) or not folder.ours(SEARCH)):
@@ -182,7 +186,7 @@ class PlannedRun:
             run.metrics["suggestion"] = advice
         run.metrics["seconds"] = time.perf_counter() - started
         if self.contrast:
-            scores = [self._score_contrast(other, cache) for other in self.contrast]
+            scores = list(map(self._split_scores, self.contrast, contrasts))
             run.metrics["other_split"] = over_repeats(scores)
         trials = pd.concat(batches, ignore_index=True) if batches else None
         run.metrics["warnings"] += [*self._own_trainers(), *refitted, *_failed_trials(trials)]
@@ -267,7 +271,8 @@ class PlannedRun:
             )
             if min(inner.train.sum() for f in nesting.outer for inner in f.inner or [f]) >= 2:
                 with suppress(Unfittable):
-                    scores[-1]["runs_alone"] = self._scores(held_out(plan, nesting, cache))
+                    (alone,) = run_together(plan.name, [held_out(plan, nesting, cache)], cache)
+                    scores[-1]["runs_alone"] = self._scores(alone)
         return over_repeats(scores)
 
     def _scores(self, predicted: Array) -> Scores:
@@ -280,12 +285,8 @@ class PlannedRun:
         pruned = {"pruned": trial.pruned} if self.plan.search and self.plan.search.prune else {}
         return {"fold": fold, "trial": trial.trial, "rmse": rmse, **trial.params, **pruned}
 
-    def _named(self, stage: str) -> Plan:
-        return replace(self.plan, name=f"{self.plan.name}, {stage}")
-
-    def _score_contrast(self, other: NestedFolds, cache: FitCache) -> SplitScores:
-        scores = self._scores(held_out(self._named("second split"), other, cache))
-        return {"split": other.description, "grouped": other.grouped, **scores}
+    def _split_scores(self, other: NestedFolds, predicted: Array) -> SplitScores:
+        return {"split": other.description, "grouped": other.grouped, **self._scores(predicted)}
 
 
 def _contrast(

@@ -18,12 +18,11 @@ from scourdl.data.table import Table
 from scourdl.errors import InputError, unknown
 from scourdl.evaluation.engine import Plan, held_out
 from scourdl.evaluation.fit_cache import FitCache
-from scourdl.evaluation.fits import Job
 from scourdl.evaluation.leaderboard import p_of
 from scourdl.evaluation.metrics import score
-from scourdl.evaluation.progress import Progress
 from scourdl.evaluation.repeats import over_repeats
 from scourdl.evaluation.result import Run
+from scourdl.evaluation.rounds import run_together
 from scourdl.pipeline.features import Features, features_of, trace
 from scourdl.pipeline.recipe import Recipe
 
@@ -161,19 +160,9 @@ def predictions(
         )
         for name, source in sources.items()
     }
-    if plan.search is None:
-        # All the sets' fits are asked for at once, so that their networks train as one stack.
-        outer = [fold for nesting in nestings for fold in nesting.outer]
-        inner = [part for fold in outer for part in fold.inner] if plan.recipes[1:] else []
-        recipes = [recipe for one in plans.values() for recipe in one.recipes]
-        jobs = [Job(recipe, fold, keep=True) for recipe in recipes for fold in outer]
-        jobs += [Job(recipe, fold) for recipe in recipes for fold in inner]
-        cache.progress.start(f"{plan.name}, {len(plans)} combinations", len(jobs))
-        cache.make(jobs)
-        cache.progress = Progress()
-    return {
-        name: [held_out(one, nesting, cache) for nesting in nestings] for name, one in plans.items()
-    }
+    procedures = [held_out(one, nesting, cache) for one in plans.values() for nesting in nestings]
+    found = iter(run_together(f"{plan.name}, {len(plans)} combinations", procedures, cache))
+    return {name: [next(found) for _ in nestings] for name in plans}
 
 
 def _features(features: Features, sets: InputSets, sources: Mapping[str, str]) -> Features:

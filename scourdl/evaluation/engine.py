@@ -10,8 +10,9 @@ from scourdl.arrays import Array, Columns, take
 from scourdl.data.splits import Fold, NestedFolds
 from scourdl.errors import InputError
 from scourdl.evaluation import choosing
-from scourdl.evaluation.fit_cache import FitCache, distinct_fits
+from scourdl.evaluation.fit_cache import FitCache, distinct
 from scourdl.evaluation.fits import TYPICAL_FEATURES, Job
+from scourdl.evaluation.rounds import Procedure, Rounds
 from scourdl.evaluation.search import Search, Trial, run_searches
 from scourdl.folders import folder_name
 from scourdl.models.neural.hooks import TrainerHooks
@@ -125,7 +126,7 @@ def evaluate(
     nesting: NestedFolds,
     cache: FitCache,
     on_trials: Callable[[list[Trial]], None] = lambda _: None,
-) -> Evaluation:
+) -> Procedure[Evaluation]:
     """Search, weigh and calibrate for each outer fold, and then for the saved model.
 
     Parameters
@@ -141,46 +142,50 @@ def evaluate(
 
     Returns
     -------
-    Evaluation
-        The fits of the outer folds, and the one on all rows.
+    Procedure
+        For `run_together`. It gives the fits of the outer folds, and the one on all rows.
     """
-    steps, final = _Steps(plan, cache, nesting.inner_grouped), nesting.final
-    folds = [*nesting.outer, final]
+    folds = [*nesting.outer, nesting.final]
     # A single split's choice serves the saved model too: it has no other inner folds.
-    tuning_folds = folds[:1] if nesting.single else folds
-    candidates = steps.search(tuning_folds, folds, on_trials)
-    selections = [steps.weigh(*pair) for pair in zip(tuning_folds, candidates, strict=True)]
-    if nesting.single:
-        selections.append(selections[0])
-    steps.fit(folds, selections)
+    steps = _Steps(plan, cache, nesting, folds, folds[:1] if nesting.single else folds)
 
-    outer = tuple(
-        steps.calibrate(fold, choice, choice.out_of_fold, fold.inner)
-        for fold, choice in zip(nesting.outer, selections, strict=False)
-    )
-    # The saved model is calibrated on the outer residuals, with the inner ones of a single split.
-    out_of_fold = selections[0].out_of_fold.copy()
-    for result in outer:
-        out_of_fold[result.fold.test] = result.predicted
-    saved = steps.calibrate(final, selections[-1], out_of_fold, [*folds[0].inner, *nesting.outer])
-    return Evaluation(nesting, outer, saved)
+    def rounds() -> Rounds[Evaluation]:
+        selections = yield from steps.select(on_trials)
+        if nesting.single:
+            selections.append(selections[0])
+        yield from steps.fit(selections)
+
+        outer = tuple(
+            steps.calibrate(fold, choice, choice.out_of_fold, fold.inner)
+            for fold, choice in zip(nesting.outer, selections, strict=False)
+        )
+        # The saved model is calibrated on the outer residuals, and a single split's inner ones.
+        out_of_fold = selections[0].out_of_fold.copy()
+        for result in outer:
+            out_of_fold[result.fold.test] = result.predicted
+        origins = [*folds[0].inner, *nesting.outer]
+        saved = steps.calibrate(nesting.final, selections[-1], out_of_fold, origins)
+        return Evaluation(nesting, outer, saved)
+
+    return steps.procedure(rounds())
 
 
-def held_out(plan: Plan, nesting: NestedFolds, cache: FitCache) -> Array:
-    """Return each row's nested prediction, with no bounds or saved model; NaN if it has none."""
-    steps, folds = _Steps(plan, cache, nesting.inner_grouped), nesting.outer
+def held_out(plan: Plan, nesting: NestedFolds, cache: FitCache) -> Procedure[Array]:
+    """Predict each row as `evaluate` does, with no bounds or saved model; NaN if it has none."""
+    folds = nesting.outer
     nothing_to_choose = plan.search is None and len(plan.recipes) == 1 and not plan.beside
-    if nothing_to_choose:
-        cache.progress.start(plan.name, len(folds))
-        selections = [_Selection(list(plan.recipes), np.ones(1), np.empty(0))] * len(folds)
-    else:
-        candidates = steps.search(folds, folds, lambda _: None)
-        selections = [steps.weigh(*pair) for pair in zip(folds, candidates, strict=True)]
-    steps.fit(folds, selections)
-    predicted = np.full(len(cache.table), np.nan)
-    for fold, choice in zip(folds, selections, strict=True):
-        predicted[fold.test] = steps.predicted(fold, choice)
-    return predicted
+    steps = _Steps(plan, cache, nesting, folds, () if nothing_to_choose else folds)
+
+    def rounds() -> Rounds[Array]:
+        only = _Selection(list(plan.recipes), np.ones(1), np.empty(0))
+        selections = (yield from steps.select(lambda _: None)) or [only] * len(folds)
+        yield from steps.fit(selections)
+        predicted = np.full(len(cache.table), np.nan)
+        for fold, choice in zip(folds, selections, strict=True):
+            predicted[fold.test] = steps.predicted(fold, choice)
+        return predicted
+
+    return steps.procedure(rounds())
 
 
 def refit(blend: Blend, folds: Sequence[Fold], cache: FitCache) -> list[Blend]:
@@ -193,44 +198,53 @@ def refit(blend: Blend, folds: Sequence[Fold], cache: FitCache) -> list[Blend]:
 
 
 class _Steps:
-    """The steps of nested validation for one plan: search, weigh, fit and calibrate."""
+    """The steps of nested validation for one plan: search, weigh, fit and calibrate.
 
-    def __init__(self, plan: Plan, cache: FitCache, grouped: bool) -> None:
-        self.plan, self.cache, self.table = plan, cache, cache.table
-        self.groups = cache.groups if grouped else None
-        self.ranges: dict[bytes, Ranges] = {}
+    Each of `folds` gets a fit. The inner folds of `tuning_folds` choose what is fitted.
+    """
 
-    def search(
+    def __init__(
         self,
-        tuning_folds: Sequence[Fold],
+        plan: Plan,
+        cache: FitCache,
+        nesting: NestedFolds,
         folds: Sequence[Fold],
-        on_trials: Callable[[list[Trial]], None],
-    ) -> list[list[Recipe]]:
-        """Return the candidates of each of `tuning_folds`, fitted on its inner folds."""
-        plan, cache = self.plan, self.cache
-        beside = [plan.beside] if plan.beside else []
-        known = [*beside] if plan.search else [*plan.recipes, *beside]
-        # The outer fits of these are known already, so they train beside the inner ones.
-        jobs = [self._kept_job(recipe, fold) for recipe in known for fold in folds]
-        jobs += [Job(r, inner) for r in known for fold in tuning_folds for inner in fold.inner]
-        if plan.search is None:
-            cache.progress.start(plan.name, distinct_fits(jobs))
-            cache.make(jobs)
-            return [known for _ in tuning_folds]
+        tuning_folds: Sequence[Fold],
+    ) -> None:
+        self.plan, self.cache, self.table = plan, cache, cache.table
+        self.folds, self.tuning_folds = folds, tuning_folds
+        self.groups = cache.groups if nesting.inner_grouped else None
+        self.ranges: dict[bytes, Ranges] = {}
+        self.search = plan.search
+        if self.search and cache.rows.accelerator == "gpu":
+            # A GPU trains a whole round at once, so it would only lose by a second stage.
+            self.search = replace(self.search, prune=False)
+        self.known = [*([] if plan.search else plan.recipes), *filter(None, [plan.beside])]
+        # The outer fits of the recipes that need no search train beside their inner ones.
+        jobs = [self._kept_job(recipe, fold) for recipe in self.known for fold in folds]
+        jobs += [Job(r, inner) for r in self.known for fold in tuning_folds for inner in fold.inner]
+        self.first_round = distinct(jobs)
+
+    def procedure(self, rounds: Rounds[Any]) -> Procedure[Any]:
+        """Return these steps' rounds, with the number of fits that they ask for."""
+        searched = self.search.fits(self.tuning_folds) + len(self.folds) if self.search else 0
+        return Procedure(rounds, len(self.first_round) + searched, at_most=searched > 0)
+
+    def select(self, on_trials: Callable[[list[Trial]], None]) -> Rounds[list[_Selection]]:
+        """Fit the candidates of each tuning fold on its inner folds, and weigh them."""
 
         def losses(rows: Array, predicted: Array) -> Array:
             return choosing.rmse(predicted, *self._observed(rows))
 
-        defaults = plan.recipes[0].given(dict(plan.search.cheaper))
-        # A GPU trains a whole round at once, so it would only lose by a second stage.
-        on_cpu = cache.rows.accelerator != "gpu"
-        search = replace(plan.search, prune=plan.search.prune and on_cpu)
-        most = search.fits(tuning_folds) + len(folds) + distinct_fits(jobs)
-        cache.progress.start(plan.name, most, at_most=True)
-        if jobs:
-            cache.make(jobs)
-        tried = run_searches(search, defaults, tuning_folds, cache, losses, on_trials)
-        return [[*candidates, *beside] for candidates in tried]
+        folds = self.tuning_folds
+        tried: list[list[Recipe]] = [[] for _ in folds]
+        yield self.first_round
+        if self.search:
+            defaults = self.plan.recipes[0].given(dict(self.search.cheaper))
+            tried = yield from run_searches(
+                self.search, defaults, folds, self.cache, losses, on_trials
+            )
+        return [self.weigh(f, [*own, *self.known]) for f, own in zip(folds, tried, strict=True)]
 
     def weigh(self, fold: Fold, recipes: list[Recipe]) -> _Selection:
         """Choose among the candidates, by their predictions for the fold's own training rows."""
@@ -254,12 +268,12 @@ class _Steps:
             chosen[0] = chosen[0].given({k: self.plan.recipes[0].params[k] for k in search.cheaper})
         return _Selection(chosen, weights[weights > 0], out_of_fold)
 
-    def fit(self, folds: Sequence[Fold], selections: Sequence[_Selection]) -> None:
+    def fit(self, selections: Sequence[_Selection]) -> Rounds[None]:
         """Fit what was chosen on all of each fold's training rows, unless that has been done."""
-        pairs = zip(folds, selections, strict=True)
+        pairs = zip(self.folds, selections, strict=True)
         jobs = [self._kept_job(recipe, fold) for fold, choice in pairs for recipe in choice.recipes]
-        if self.plan.search is not None or not all(map(self.cache.has, jobs)):
-            self.cache.make(jobs)
+        if self.search or not all(map(self.cache.has, jobs)):
+            yield jobs
 
     def predicted(self, fold: Fold, choice: _Selection) -> Array:
         """Return the blend's predictions for the fold's test rows."""

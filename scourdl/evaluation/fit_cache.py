@@ -62,9 +62,8 @@ class FitCache:
 
     def make(self, jobs: Sequence[Job]) -> None:
         """Make those of the fits that have not been made."""
-        # Where two jobs have one name, the one that keeps its pipeline wins.
-        wanted = {job.name: job for job in sorted(jobs, key=lambda job: job.keep)}
-        new = {name: job for name, job in wanted.items() if not self.has(job)}
+        wanted = distinct(jobs)
+        new = {job.name: job for job in wanted if not self.has(job)}
         self.progress.advance(len(wanted) - len(new))
         outcomes = run_jobs(self.rows, list(new.values()), self.parallel, self.progress.advance)
         self.outcomes.update(zip(new, outcomes, strict=True))
@@ -97,6 +96,10 @@ class FitCache:
         return predicted
 
 
-def distinct_fits(jobs: Sequence[Job]) -> int:
-    """Return the number of distinct fits among the jobs."""
-    return len({job.name for job in jobs})
+def distinct(jobs: Sequence[Job]) -> list[Job]:
+    """Return one job for each fit: the first that keeps its pipeline, or else the first."""
+    chosen: dict[str, Job] = {}
+    for job in jobs:
+        if job.keep > chosen.setdefault(job.name, job).keep:
+            chosen[job.name] = job
+    return sorted(chosen.values(), key=lambda job: job.keep)

@@ -36,6 +36,7 @@ class Job:
     fold: Fold
     keep: bool = False  # return the pipeline too, and not only its predictions
     hooks: TrainerHooks | None = None
+    procedure: int = 0  # which of those that share a round has asked for it
 
     @property
     def name(self) -> str:
@@ -161,11 +162,15 @@ def _divide(
     single: dict[str, list[int]] = defaultdict(list)
     # Jobs with the same rows go together, since they share their preparation.
     for index in sorted(indices, key=lambda i: jobs[i].fold.digest):
-        stack_key = stack_keys.get(jobs[index].recipe.key)
+        job, estimator = jobs[index], estimators[index]
+        stack_key = stack_keys.get(job.recipe.key)
         if stack_key is None:
-            single[jobs[index].fold.digest].append(index)
+            single[job.fold.digest].append(index)
         else:
-            stackable[stack_key][index] = estimators[index]
+            assert isinstance(estimator, NeuralRegressor)
+            # A fit that depends on its stack must not depend on what else shares the round.
+            apart = None if estimator.batch_invariant else job.procedure
+            stackable[stack_key, apart][index] = estimator
 
     tasks = _stacks(jobs, list(stackable.values()), cores)
     n_single = sum(len(same_rows) for same_rows in single.values())

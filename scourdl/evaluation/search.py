@@ -1,6 +1,6 @@
 """Nested tuning. The searches of all outer folds advance together, so that their fits stack."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import compress, product
@@ -11,8 +11,9 @@ import numpy as np
 
 from scourdl.arrays import Array
 from scourdl.data.splits import Fold
-from scourdl.evaluation.fit_cache import FitCache, distinct_fits
+from scourdl.evaluation.fit_cache import FitCache
 from scourdl.evaluation.fits import Job
+from scourdl.evaluation.rounds import Rounds
 from scourdl.evaluation.tuners import Tuner
 from scourdl.models.space import Choice, Space
 from scourdl.pipeline.recipe import Recipe
@@ -73,7 +74,7 @@ def run_searches(
     cache: FitCache,
     losses: Callable[[Array, Array], Array],
     on_trials: Callable[[list[Trial]], None],
-) -> list[list[Recipe]]:
+) -> Rounds[Batches]:
     """Run one search inside each fold.
 
     Parameters
@@ -83,7 +84,7 @@ def run_searches(
     folds
         The folds on whose inner folds the candidates are scored.
     cache
-        It makes the fits.
+        It holds the fits of each round.
     losses
         Given some rows and each candidate's predictions for them, it returns each one's loss.
     on_trials
@@ -99,11 +100,15 @@ def run_searches(
     tried: list[list[Recipe]] = [[] for _ in folds]
     record = np.empty((len(folds), 0))  # each search's loss for each of its candidates
 
-    for batches, found in _rounds(search, defaults, len(folds), partial(score, early)):
+    proposals = _proposals(search, defaults, len(folds))
+    batches = next(proposals)
+    while batches:
+        found = yield from score(early, batches)
         done, record = len(tried[0]), np.c_[record, found]
         tried = [recipes + batch for recipes, batch in zip(tried, batches, strict=True)]
         if not search.prune:
             on_trials(_trials(search, tried, record, np.zeros(record.shape, bool), done))
+        batches = proposals.send(found)
     if not search.prune:
         return tried
 
@@ -111,7 +116,7 @@ def run_searches(
     leading = record.argsort(kind="stable").argsort() < ceil(LEADERS * search.trials)
     leading[:, 0] = True
     finishers = [list(compress(*pair)) for pair in zip(tried, leading, strict=True)]
-    full = score([fold.inner for fold in folds], finishers)
+    full = yield from score([fold.inner for fold in folds], finishers)
     for loss, kept, final in zip(record, leading, full, strict=True):
         # A pruned one is taken to stay as far behind the winner as it was on the early folds.
         with np.errstate(all="ignore"):
@@ -122,16 +127,15 @@ def run_searches(
     return finishers
 
 
-def _rounds(
-    search: Search, defaults: Recipe, searches: int, score: Callable[[Batches], list[Array]]
-) -> Iterator[tuple[Batches, list[Array]]]:
-    """Yield a batch of candidates for each search with their losses, until the budget is spent."""
+def _proposals(
+    search: Search, defaults: Recipe, searches: int
+) -> Generator[Batches, list[Array], None]:
+    """Yield a batch of candidates for each search, and take their losses. The last is empty."""
     if search.grid:
         points = [defaults.given(point) for point in search.grid]
         points.sort(key=lambda recipe: recipe.key != defaults.key)
-        batches = [points for _ in range(searches)]
-        yield batches, score(batches)
-        return
+        yield [points for _ in range(searches)]
+        yield []
 
     space = search.space
     levels = [len(axis.values) if isinstance(axis, Choice) else None for axis in space.values()]
@@ -141,12 +145,11 @@ def _rounds(
     ]
     first = [defaults]
     while tuners[0].spent < tuners[0].budget:
-        batches = [first + [_recipe_at(p, space, defaults) for p in t.ask()] for t in tuners]
-        found = score(batches)
+        found = yield [first + [_recipe_at(p, space, defaults) for p in t.ask()] for t in tuners]
         for tuner, loss in zip(tuners, found, strict=True):
             tuner.tell(loss[len(first) :])
-        yield batches, found
         first = []
+    yield []
 
 
 def _scored(
@@ -154,12 +157,10 @@ def _scored(
     losses: Callable[[Array, Array], Array],
     inners: Sequence[Sequence[Fold]],
     batches: Batches,
-) -> list[Array]:
+) -> Rounds[list[Array]]:
     """Fit each search's batch on its inner folds, all at once, and return the losses."""
     pairs = list(zip(batches, inners, strict=True))
-    jobs = [Job(recipe, fold) for batch, some in pairs for recipe in batch for fold in some]
-    cache.progress.advance(len(jobs) - distinct_fits(jobs))
-    cache.make(jobs)
+    yield [Job(recipe, fold) for batch, some in pairs for recipe in batch for fold in some]
     found = []
     for batch, some in pairs:
         rows = np.any([fold.test for fold in some], axis=0)

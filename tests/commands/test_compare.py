@@ -56,7 +56,7 @@ def test_the_same_call_resumes_and_a_changed_one_never_reuses(piers, tmp_path, m
         result = scourdl.compare(
             frame, "pier", models=models, out=out, report=False, progress=started, **settings
         )
-        return result, [label for label in started.labels if "second split" not in label]
+        return result, started.labels
 
     first, fitted = run(piers(), ["linear"])
     again, refitted = run(piers(), ["linear"])
