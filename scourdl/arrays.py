@@ -1,5 +1,6 @@
 """Named columns, the form in which every table is passed around."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.internals import create_dataframe_from_blocks
 
 Array = NDArray[Any]
 # Columns of equal length by name. A problem's quantities are in SI, with angles in degrees. Numbers
@@ -50,6 +52,26 @@ def categorical(codes: Array, texts: Iterable[str]) -> pd.Categorical:
 @lru_cache(maxsize=1000)
 def _categories(texts: tuple[str, ...]) -> pd.CategoricalDtype:
     return pd.CategoricalDtype(texts)
+
+
+def frame(names: Sequence[str], columns: Sequence[Any], index: pd.Index) -> pd.DataFrame:
+    """Return arrays as a DataFrame, in which each keeps its type.
+
+    For one site, the checks in DataFrame's constructor would take as long as all the equations.
+    """
+    blocks, plain = [], defaultdict(list)
+    for at, values in enumerate(columns):
+        if isinstance(values, np.ndarray):
+            plain[values.dtype].append(at)
+        else:
+            blocks.append((values, np.array([at])))
+    blocks += [(np.array([columns[at] for at in same]), np.array(same)) for same in plain.values()]
+    return create_dataframe_from_blocks(blocks, index, _labels(tuple(names)).view())
+
+
+@lru_cache(maxsize=100)
+def _labels(names: tuple[str, ...]) -> pd.Index:
+    return pd.Index(names)
 
 
 def take(columns: Columns, rows: Array | slice | int) -> dict[str, Any]:

@@ -1,7 +1,5 @@
 """What is possible in a table of bridges but most likely a slip, and what is impossible."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -46,7 +44,7 @@ def without_shifted_flow(elements: Elements) -> list[Note]:
         largest = (upstream == upstream.groupby(flood).transform("max")).to_numpy()
         shifted[at] = ~differ(sums[0], sums[1], DOUBTFUL) & ~(largest & (opening < upstream))
     return [
-        replace(note, rows=note.rows & ~shifted) if note.code in _OF_DISCHARGE else note
+        note.on(note.rows & ~shifted) if note.code in _OF_DISCHARGE else note
         for note in elements.notes
     ]
 

@@ -7,7 +7,6 @@ change of units, and no longer matches once a value has been edited.
 import re
 import zlib
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -42,6 +41,5 @@ def without_copying_doubts(notes: Sequence[Note], elements: Elements) -> list[No
         stated = _CHECKSUM.search(elements.labels[SOURCE][at])
         imported[at] = stated is not None and stated[0] == checksum(values[at])
     return [
-        replace(note, rows=note.rows & ~imported) if note.code in COPYING_DOUBTS else note
-        for note in notes
+        note.on(note.rows & ~imported) if note.code in COPYING_DOUBTS else note for note in notes
     ]

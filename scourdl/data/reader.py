@@ -221,7 +221,10 @@ def typed_sheet(name: str, cells: Mapping[str, Sequence[str]]) -> Sheet:
 def _is_expected(name: str, columns: Columns) -> Array:
     """Return the rows that explain an unusual value, as an erosion test does the d50 of a clay."""
     tests = [test for test in _EROSION_TESTS if test in columns] if name == "d50" else []
-    return np.any([~is_missing(columns[test]) for test in tests], axis=0) & (columns[name] < SILT)
+    expected = np.zeros(len(columns[name]), bool)
+    for test in tests:
+        expected |= ~is_missing(columns[test]) & (columns[name] < SILT)
+    return expected
 
 
 def _check_size(quantity: Quantity, values: Array, expected: Array) -> list[Note]:

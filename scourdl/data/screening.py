@@ -73,7 +73,7 @@ def _not_measurements(chosen: Selection, columns: Columns) -> list[Note]:
         failed, cells = pending.copy(), fault.values["written"][pending]
         pending[pending] = each(lambda cell: fold(cell) in PLACEHOLDERS, cells, bool)
         failed[failed] = each(lambda cell: defect(cell) in _LOST, cells, bool)
-        notes += [Note("pending_value", pending, fault.quantity), replace(fault, rows=failed)]
+        notes += [Note("pending_value", pending, fault.quantity), fault.on(failed)]
     return notes
 
 

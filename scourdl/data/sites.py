@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from scourdl.arrays import all_missing, is_missing
+from scourdl.arrays import all_missing, frame, is_missing
 from scourdl.data.conditions import statements
 from scourdl.data.derived import in_si
 from scourdl.data.matching import layout_notes, read_note, recognised, unread_note
@@ -212,8 +212,5 @@ def _source(sheet: Sheet) -> pd.DataFrame:
         text = heading.text if sheet.typed else heading.written
         headers[heading.position] = f"{text} [{heading.below}]" if heading.below else text
     kept = [at for at, cells in enumerate(sheet.cells) if at in headers or (cells != "").any()]
-    cells = np.empty((len(kept), len(sheet.rows)), object)
-    for column, at in zip(cells, kept, strict=True):
-        column[:] = sheet.cells[at]
-    names = [headers.get(at, "") for at in kept]
-    return pd.DataFrame(cells.T, columns=names, dtype=object, copy=False)
+    cells = [sheet.cells[at].astype(object, copy=False) for at in kept]
+    return frame([headers.get(at, "") for at in kept], cells, pd.RangeIndex(len(sheet.rows)))

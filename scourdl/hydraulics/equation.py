@@ -1,8 +1,7 @@
 """What lets one equation run on scalars, lists, arrays and the symbols of a stored formula."""
 
 from collections.abc import Callable, Mapping
-from functools import reduce, wraps
-from operator import or_
+from functools import wraps
 from typing import Any, TypeVar
 
 import numpy as np
@@ -53,9 +52,11 @@ def lookup(kind: str, names: Array | str, table: Mapping[str, Array | float]) ->
     >>> lookup("nose_shape", np.array(["sharp", ""]), {"round": 1.0, "sharp": 0.9})
     array([0.9, nan])
     """
-    matches = [names == name for name in table]
-    if isinstance(names, np.ndarray):  # a symbol has no values to check
-        mistyped = names[~reduce(or_, matches, names == "")]
-        if mistyped.size:
-            raise unknown(kind, str(mistyped[0]), table)
-    return np.select(matches, list(table.values()), np.nan)
+    entry: Any = np.nan
+    known = names == ""
+    for name, value in reversed(table.items()):
+        matches = names == name
+        entry, known = np.where(matches, value, entry), known | matches
+    if isinstance(names, np.ndarray) and not known.all():  # a symbol has no values to check
+        raise unknown(kind, str(names[~known][0]), table)
+    return entry

@@ -200,16 +200,16 @@ def read_numbers(cells: Array, table_mark: str, unit: str = "") -> Numbers:
         for at in rest:
             values[at], units[at], faults[at] = _parse(distinct[at], mark, thousands=False)
         # 1,234 is thousands only beside other numbers of that size, or if the whole column is so.
-        rest = rest[faults[rest] != ""]
-        large, alone = (np.abs(values) >= 100).any(), not (np.abs(values) > 0).any()
-        american = mark in ("", ".") and standard(unit) in _THOUSANDS_UNITS
-        throughout = alone and len(rest) >= 5 and not american
-        if large or throughout or (alone and american):
-            mark = "." if american else mark
-            for at in rest:
-                values[at], units[at], faults[at] = _parse(distinct[at], mark, thousands=True)
-            if throughout and not faults[rest[0]]:
-                inferred = tidy(distinct[rest[0]])
+        if len(rest := rest[faults[rest] != ""]):
+            large, alone = (np.abs(values) >= 100).any(), not (np.abs(values) > 0).any()
+            american = mark in ("", ".") and standard(unit) in _THOUSANDS_UNITS
+            throughout = alone and len(rest) >= 5 and not american
+            if large or throughout or (alone and american):
+                mark = "." if american else mark
+                for at in rest:
+                    values[at], units[at], faults[at] = _parse(distinct[at], mark, thousands=True)
+                if throughout and not faults[rest[0]]:
+                    inferred = tidy(distinct[rest[0]])
     faults[np.isinf(values)] = "is not a finite number"
     values[np.isinf(values)] = np.nan
     return Numbers(codes, distinct, values, units, faults, inferred)

@@ -72,6 +72,10 @@ class Note:
                 names.add(self.values[place])
         return names - {""}
 
+    def on(self, rows: Array | bool) -> "Note":
+        """Return the note on other rows of its table."""
+        return Note(self.code, rows, self.quantity, self.values, self.source)
+
     def at(self, rows: Array | int) -> "Note":
         """Return the note on a part of its table: on these positions, or on this one row."""
 
@@ -79,7 +83,7 @@ class Note:
             return value[rows] if isinstance(value, np.ndarray) and value.ndim else value
 
         values = {name: part(value) for name, value in self.values.items()}
-        return replace(self, rows=part(self.rows), values=values)
+        return Note(self.code, part(self.rows), self.quantity, values, self.source)
 
 
 def raised(notes: Iterable[Note]) -> list[Note]:
@@ -102,7 +106,7 @@ def concerned(notes: Iterable[Note], size: int) -> Array:
 
 def restricted(notes: Iterable[Note], rows: Array | bool) -> list[Note]:
     """Return the notes, each on only those of its rows that the mask has."""
-    return [replace(note, rows=note.rows & rows) for note in notes]
+    return [note.on(note.rows & rows) for note in notes]
 
 
 def on_rows(notes: Iterable[Note], rows: Array | int) -> list[Note]:
@@ -137,5 +141,5 @@ def merged(notes: Iterable[Note]) -> list[Note]:
     for note in notes:
         values = [id(x) if isinstance(x, np.ndarray) else x for x in note.values.values()]
         key = (note.code, note.quantity, note.source, *values)
-        found[key] = replace(note, rows=note.rows | found[key].rows) if key in found else note
+        found[key] = note.on(note.rows | found[key].rows) if key in found else note
     return list(found.values())

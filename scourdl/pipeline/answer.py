@@ -9,9 +9,8 @@ from typing import Any, Protocol
 import numpy as np
 import pandas as pd
 from pandas.api.extensions import take as spread
-from pandas.api.internals import create_dataframe_from_blocks
 
-from scourdl.arrays import Array, Columns, categorical, factorized, take
+from scourdl.arrays import Array, Columns, categorical, factorized, frame, take
 from scourdl.data.table import Column, Schema, Sites, in_unit
 from scourdl.notes import Note, Severity, Wording, concerned, merged, of_severity, on_rows, raised
 from scourdl.problems.base import Estimate
@@ -238,21 +237,10 @@ def _flags(values: Array) -> pd.arrays.BooleanArray:
 
 
 def _beside(source: pd.DataFrame, answers: Mapping[str, Any]) -> pd.DataFrame:
-    """Return the user's columns and then the answers.
-
-    For one site, the checks in DataFrame's constructor would take as long as all the equations.
-    """
+    """Return the user's columns and then the answers."""
     if any(name in answers for name in source.columns):
         source = source.rename(columns=lambda name: f"{name} (input)" if name in answers else name)
-    columns = list(answers.values())
-    floats = [at for at, values in enumerate(columns) if values.dtype == float]
-    blocks = [(np.array([columns[at] for at in floats]), np.array(floats))] if floats else []
-    for at, values in enumerate(columns):
-        if values.dtype != float:
-            block = np.array([values]) if isinstance(values, np.ndarray) else values
-            blocks.append((block, np.array([at])))
-    frame = create_dataframe_from_blocks(blocks, source.index, pd.Index(list(answers)))
-    return pd.concat([source, frame], axis=1)
+    return pd.concat([source, frame(list(answers), list(answers.values()), source.index)], axis=1)
 
 
 def answer_unit(sites: Sites, schema: Schema, unit: str | None = None) -> Column:

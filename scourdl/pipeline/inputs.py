@@ -76,7 +76,7 @@ def limits_of(values: Array) -> tuple[float, float]:
 
 def clipped(values: Array, limits: tuple[float, float] | None) -> Array:
     """Return the values within their limits, if there are any."""
-    return values if limits is None else np.clip(values, *limits)
+    return values if limits is None else np.minimum(np.maximum(values, limits[0]), limits[1])
 
 
 def fit_inputs(columns: Columns, rules: InputRules) -> tuple[Input, ...]:

@@ -164,8 +164,9 @@ class Model(Displayed):
 
         figures, chunks = zip(*self.blend.in_chunks(estimated, columns), strict=True)
         outside = [  # every chunk has the same notes, in the same order
-            replace(copies[0], rows=np.concatenate([note.rows for note in copies]))
+            copies[0].on(np.concatenate([note.rows for note in copies]))
             for copies in zip(*chunks, strict=True)
+            if raised(copies)
         ]
         notes = [*outside, *self._assumed(columns), *self.bounds.shortfalls()]
         timed = self.bounds.for_durations(joined(figures), columns)

@@ -129,7 +129,7 @@ class Estimate:
         return replace(
             self,
             value=np.where(rows, self.value, np.nan),
-            notes=[replace(otherwise, rows=~rows), *restricted(self.notes, rows)],
+            notes=[otherwise.on(~rows), *restricted(self.notes, rows)],
             workings={name: np.where(rows, x, np.nan) for name, x in self.workings.items()},
             regime={name: holds & rows for name, holds in self.regime.items()},
             governs=self.governs & rows,

@@ -94,8 +94,8 @@ def melville_estimate(columns: Columns) -> Estimate:
 
 def _froehlich(columns: Columns) -> dict[str, Estimate]:
     site = form(columns) | approach(columns)
-    fit = FROEHLICH.estimate(columns, piers.froehlich_pier(**site), notes=defaults(columns))
     scour = worked(piers.froehlich_pier, **site, design=True)
+    fit = FROEHLICH.estimate(columns, scour.value - site["pier_width"], notes=defaults(columns))
     design = replace(
         fit,
         value=scour.value,
