@@ -10,7 +10,7 @@ import pandas as pd
 
 from scourdl.arrays import Array
 from scourdl.data import contents, roles
-from scourdl.data.evidence import Evidence, evidence
+from scourdl.data.evidence import Evidence, evidence, words_of
 from scourdl.data.matching import layout_notes, recognised
 from scourdl.data.questions import Questions
 from scourdl.data.results import without_simulated_mark
@@ -18,11 +18,13 @@ from scourdl.data.screening import screen
 from scourdl.data.selection import Selection
 from scourdl.data.table import Column, Reading
 from scourdl.data.training import checked_reading
+from scourdl.data.vocabulary import WORDS
 from scourdl.errors import InputError, hint
 from scourdl.extrapolation.conditions import conditions_of
 from scourdl.extrapolation.numbering import label_columns, numbered_runs
 from scourdl.io.headers import Heading, find, fitting, spelling
 from scourdl.io.layout import Source, open_sheet
+from scourdl.io.numbers import read_numbers
 from scourdl.io.runs import LAYOUT
 from scourdl.io.sheet import Sheet
 from scourdl.io.text import listed
@@ -123,6 +125,8 @@ def _column(sheet: Sheet, headings: list[Heading], quantity: Quantity) -> Headin
         found = [heading for heading in headings if evidence(heading, quantity) == best]
     else:
         found = [h for h in changing if roles.is_time(h) == (quantity is TIME)]
+        if quantity is SCOUR_DEPTH and len(found) == 1:
+            _refuse_levels(sheet, found[0])
     if len(found) == 1:
         return found[0]
     missing = f"{sheet.name} does not say which column holds the {quantity.label}"
@@ -134,6 +138,17 @@ def _column(sheet: Sheet, headings: list[Heading], quantity: Quantity) -> Headin
     if quantity is SCOUR_DEPTH and len(found) > 1:
         options += ", or head them Run 1, Run 2 and so on if each is a run"
     raise InputError(f"{missing}; add {options}")
+
+
+def _refuse_levels(sheet: Sheet, heading: Heading) -> None:
+    """A gauge counts from a zero of its own, and the laws would follow its readings as well."""
+    first = read_numbers(sheet.cells[heading.position][:1], sheet.mark).values[0]
+    if first != 0 and {*words_of(heading.text)} & {*WORDS["levels"]}:
+        named = hint("data.columns.scour_depth", spelling(sheet.headings, heading))
+        raise InputError(
+            f"{sheet.name}: {heading.place} may not count from the first bed level; add {named} "
+            "if it does, or else compute the depths with data.derive.scour_depth"
+        )
 
 
 def _changes(cells: Array) -> bool:

@@ -59,7 +59,7 @@ def read_workbook(path: Path, sheets: Sequence[str | int] = ()) -> list[Grid]:
 def _survey(path: Path) -> tuple[str, bool]:
     """Return the workbook's kind, whatever its suffix, and whether values are all that it holds."""
     if not zipfile.is_zipfile(path):
-        return "binary", True
+        return "xls", False
     with zipfile.ZipFile(path) as archive:
         check_size(path.name, size=sum(member.file_size for member in archive.infolist()))
         if "content.xml" in archive.namelist():
@@ -68,7 +68,12 @@ def _survey(path: Path) -> tuple[str, bool]:
                 raise _mostly_empty(path.name, vast[0], [vast[1]])
             return "ods", formatted.is_plain_ods(content)
         if "xl/workbook.bin" in archive.namelist():
-            return "binary", True
+            if codes := formatted.changing_xlsb_formats(archive):
+                raise InputError(
+                    f"{path.name} has the number format {codes[0]}, and an xlsb file does not say "
+                    "which cells show it; save it as xlsx"
+                )
+            return "xlsb", True
         return "xlsx", formatted.is_plain_xlsx(archive)
 
 
@@ -102,18 +107,18 @@ def _grids(path: Path, book: Any, titles: list[str], kind: str, plain: bool) -> 
             columns = _columns(path.name, np.empty((0, 0), object), cells.filled)
             yield Grid(title, columns, merged=cells.merged, notes=tuple(notes))
         return
-    shown = {} if plain else formatted.read_ods(path)
+    shown = {} if plain else (formatted.read_ods if kind == "ods" else formatted.read_xls)(path)
     for title in titles:
         cells = shown.get(title, Cells())
         page = book.get_sheet_by_name(title, load_merged_cells=kind != "ods")
         check_size(path.name, rows=page.height - TOP, columns=page.width)
         # No file stores a filled cell in less than a byte.
-        if kind == "binary" and is_vast(page.height, page.width, filled=path.stat().st_size):
+        if kind in ("xls", "xlsb") and is_vast(page.height, page.width, path.stat().st_size):
             raise _mostly_empty(path.name, title, [page.end])
         values = page.to_python(skip_empty_area=False, preserve_errors=True)
         columns = _columns(path.name, np.array(values, object, ndmin=2), cells.filled)
         merged = cells.merged if kind == "ods" else page.merged_cell_ranges
-        yield Grid(title, columns, merged=merged, hides_percent=kind == "binary")
+        yield Grid(title, columns, merged=merged, hides_percent=kind == "xlsb")
 
 
 def _columns(file: str, values: Array, shown: dict[Place, object]) -> list[Array]:

@@ -221,7 +221,7 @@ def test_a_mistyped_time_is_named_and_a_time_before_the_start_is_left_out():
 def test_depths_can_be_computed_from_a_gauge(expected):
     frame = pd.DataFrame({"t (min)": MINUTES, "gauge (cm)": 30 - depths(5)})
     with pytest.raises(InputError, match="depth at time zero"):
-        scourdl.extrapolate(frame)
+        scourdl.extrapolate(frame, columns={"scour_depth": "gauge"})
     found = scourdl.extrapolate(frame, derive={"scour_depth": "30 - gauge"})
     assert_allclose(found.runs["equilibrium_depth"], expected[:1], rtol=1e-6)
 
@@ -289,9 +289,17 @@ def test_the_command_prints_the_laws_and_draws_the_runs(tmp_path, capsys):
 
 @pytest.mark.parametrize("bed", [10, 30, 1000])
 def test_levels_of_the_bed_are_not_taken_for_depths(bed):
-    frame = pd.DataFrame({"t (min)": MINUTES, "gauge (cm)": bed - depths(5)})[1:]
+    frame = pd.DataFrame({"t (min)": MINUTES, "z (cm)": bed - depths(5)})[1:]
     with pytest.raises(InputError, match="depths fall with time"):
         scourdl.extrapolate(frame)
+
+
+@pytest.mark.parametrize("header", ["Gauge (cm)", "Point gage reading (cm)", "Bed level [cm]"])
+def test_a_gauge_that_rises_from_its_own_zero_is_not_taken_for_depths(header, expected):
+    frame = pd.DataFrame({"t (min)": MINUTES, header: depths(5)})
+    assert_allclose(scourdl.extrapolate(frame).runs["equilibrium_depth"], expected[:1])
+    with pytest.raises(InputError, match="may not count from the first bed level"):
+        scourdl.extrapolate(frame.assign(**{header: frame[header] + 2})[1:])
 
 
 def test_a_run_that_lacks_a_condition_keeps_its_final_depth(expected):

@@ -1,6 +1,8 @@
 """An error, an absent cell and a cell that shows another number are never blanks."""
 
 import datetime
+import struct
+import zipfile
 
 import numpy as np
 import odfdo
@@ -8,9 +10,11 @@ import openpyxl
 import pandas as pd
 import pytest
 import xlsxwriter
+import xlwt
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 
+from scourdl.errors import InputError
 from scourdl.io import formatted
 from scourdl.io.cells import Defect, Measure, defect, defects
 from scourdl.io.layout import open_sheet
@@ -149,6 +153,34 @@ def test_both_libraries_read_a_plain_workbook_alike(tmp_path, monkeypatch):
     (full,) = read_workbook(tmp_path / "a.xlsx")
     assert list(map(repr, np.ravel(full.columns))) == list(map(repr, np.ravel(quick.columns)))
     assert full.merged == quick.merged == [((3, 1), (4, 2))]
+
+
+def test_an_xls_workbook_shows_its_cells_too(tmp_path):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("A")
+    sheet.write(1, 1, "b")
+    looks = [(0.4, "0%"), (1.5, '0.0" m"'), (-1234.56, "#,##0.0"), (7, "000"), (9500, "0.0,")]
+    for row, (value, code) in enumerate(looks, 2):
+        sheet.write(row, 1, value, xlwt.easyxf(num_format_str=code))
+    book.save(tmp_path / "a.xls")
+    *sound, scaled = read_workbook(tmp_path / "a.xls")[0].columns[1][2:]
+    assert sound == [Measure(40, "%"), Measure(1.5, "m"), -1234.56, "007"]
+    assert defect(scaled) == Defect.FORMAT
+
+
+def test_an_xlsb_workbook_is_refused_if_a_format_may_show_a_unit(tmp_path):
+    def styled(*codes):
+        with zipfile.ZipFile(tmp_path / "a.xlsb", "w") as archive:
+            records = [struct.pack("<HI", 164, len(c)) + c.encode("utf-16-le") for c in codes]
+            formats = b"".join(bytes([44, len(record)]) + record for record in records)
+            archive.writestr("xl/styles.bin", b"\x96\x02\x00" + formats)
+            archive.writestr("xl/workbook.bin", b"")
+        return tmp_path / "a.xlsb"
+
+    with zipfile.ZipFile(styled("0.000", "0.0%", "yyyy-mm-dd", '"BOOL"e"AN"')) as archive:
+        assert formatted.changing_xlsb_formats(archive) == []
+    with pytest.raises(InputError, match=r'a.xlsb has the number format 0.0" m".*save it as xlsx'):
+        read_workbook(styled("0.000", '0.0" m"'))
 
 
 def test_an_open_document_shows_its_cells_too(tmp_path):

@@ -22,6 +22,10 @@ TRICKLE = 0.001  # an overbank with a smaller share of the flow is dry
 LIVE_BED_SHARE = 0.75  # of the floodplain; an embankment that blocks so much is in condition A
 FAR_SET_BACK = 5.0  # channel depths between a toe and its bank
 TOLERANCE = 0.02  # a greater difference from HEC-RAS's own figures is reported
+NO_TOE = (
+    "it stands above the water and yet blocks flow, as where a spill slope is drawn in the ground "
+    "points. Enter it as a sloping abutment, type in its row, or make its kind dry"
+)
 
 Row = dict[str, Any]
 
@@ -69,7 +73,10 @@ class Flood:
                     f"the geometry of section {section.name} gives areas or flows that differ from "
                     f"HEC-RAS's by {error:.0%} of the whole, as ice, a lid or a skew can make them"
                 )
-        return texts
+        hidden = filter(self._toe_is_hidden, self.foundations)
+        return texts + [
+            f"the {toe.name.lower()} has its flow left blank: {NO_TOE}" for toe in hidden
+        ]
 
     def _mismatch(self, section: CrossSection) -> float:
         results, flow = section.results[self.profile], self._strips(section)
@@ -143,12 +150,32 @@ class Flood:
             "deck_elevation": deck if deck > low_chord else np.nan,
         }
 
+    def _reached(self, foundation: Foundation) -> bool:
+        depth = self.at_face.water_surface - foundation.bed
+        wet = self.flooded.wet[self.flooded.between(*foundation.span)].any()
+        return bool(wet and depth >= self.units.value(SHALLOWEST))
+
+    def _toe_is_hidden(self, foundation: Foundation) -> bool:
+        """Return whether an abutment seems dry, though its embankment blocks a part of the flow."""
+        if foundation.pier or self._reached(foundation):
+            return False
+        return bool(self._blocked(foundation)[2] > TRICKLE * self.at_approach.discharge.sum())
+
+    def _blocked(self, abutment: Foundation) -> tuple[float, float, float]:
+        """Return the width, area and discharge that an embankment blocks at the approach."""
+        toe = self._projected(abutment)
+        flow = self._strips(self.approach.section, [toe])
+        behind = _behind(flow, toe, abutment.side)
+        discharge = flow.discharge(self.at_approach.discharge)
+        return flow.width[behind].sum(), flow.area[behind].sum(), discharge[behind].sum()
+
     def _foundation(self, foundation: Foundation) -> Row:
         row = place(foundation)
-        depth = self.at_face.water_surface - foundation.bed
-        reached = self.flooded.wet[self.flooded.between(*foundation.span)].any()
-        if not reached or depth < self.units.value(SHALLOWEST):
+        if self._toe_is_hidden(foundation):
+            return row | {"zone": ZONES[CHANNEL], "source": [f"its flow is left blank: {NO_TOE}"]}
+        if not self._reached(foundation):
             return row | {"kind": DRY, "source": ["the water does not reach it"]}
+        depth = self.at_face.water_surface - foundation.bed
         inside = self.opening
         part = (
             foundation.part if inside.discharge[foundation.part] else int(inside.discharge.argmax())
@@ -192,11 +219,8 @@ class Flood:
     def _abutment(self, foundation: Foundation, part: int) -> Row:
         side, section = foundation.side, self.approach.section
         toe = self._projected(foundation)
-        flow = self._strips(section, [toe])
-        blocked = _behind(flow, toe, side)
-        length, area = flow.width[blocked].sum(), flow.area[blocked].sum()
+        length, area, discharge = self._blocked(foundation)
         if length:
-            discharge = flow.discharge(self.at_approach.discharge)[blocked].sum()
             cells = {"flow_depth": area / length, "velocity": discharge / area}
             source = [
                 f"it blocks {self._flow(discharge)} beyond station {self._length(toe)} of the "

@@ -2,6 +2,7 @@ import h5py
 import numpy as np
 import pytest
 
+import scourdl
 from scourdl.bridges.hecras import read_plan
 from scourdl.errors import InputError
 
@@ -133,6 +134,16 @@ def test_foundations_above_a_small_flood_are_listed_as_dry(plan_file):
         "Pier 1": "pier",
         "Right abutment": "dry",
     }
+
+
+def test_an_embankment_that_is_drawn_as_ground_is_not_taken_for_a_dry_abutment(plan_file):
+    slope = [(0, 7), (80, 5), (90, 2), (100, 2), (100, 0), (150, 0), (150, 2), (250, 2)]
+    path = plan_file({"US BR Profile": slope})
+    plan = read_plan(path)
+    assert rows(plan).loc["Left abutment", "kind"] == "abutment"
+    assert any("left abutment has its flow left blank" in text for text in plan.warnings)
+    found = scourdl.bridge(path, fill={"d50": "1mm", "foundation_bottom": "-50m"})
+    assert found.ranking["status"].tolist() == ["incomplete"]
 
 
 def test_an_overbank_that_is_dry_upstream_scours_in_clear_water(plan_file):
