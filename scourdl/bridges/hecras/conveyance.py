@@ -95,7 +95,7 @@ def along(line: Array, edges: Array, beyond: float = -np.inf) -> Array:
     >>> along(wall, np.array([[0.0, 2.0, 4.0], [2.0, 3.0, 5.0]])).T.tolist()
     [[5.0, 5.0], [1.0, 2.0], [-inf, -inf]]
     """
-    after = np.searchsorted(line[:, 0], edges.mean(axis=0))
+    after = line[:, 0].searchsorted((edges[0] + edges[1]) / 2)
     on = (after > 0) & (after < len(line))
     (x0, z0), (x1, z1) = line[after[on] - 1].T, line[after[on]].T
     elevations = np.full(edges.shape, beyond)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -126,9 +127,9 @@ def _with_fills(table: pd.DataFrame, rows: Array, filled: Columns) -> pd.DataFra
     index = table.index[rows - 2]  # the first row under the header is row 2
     for name, texts in filled.items():
         table.loc[index[texts != ""], headers.get(name, name)] = texts[texts != ""]
-    for at, label in enumerate(index):
-        if names := [name for name, texts in filled.items() if texts[at]]:
-            table.loc[label, "source"] += f". data.fill: {', '.join(names)}"
+    given = [", ".join(compress(filled, row)) for row in zip(*filled.values(), strict=True)]
+    if given:
+        table.loc[index, "source"] += [names and f". data.fill: {names}" for names in given]
     return table[[*table.columns.drop("source"), "source"]]
 
 
@@ -209,6 +210,6 @@ def _frame(rows: list[Row], units: Units) -> pd.DataFrame:
         if unit := units.unit(dimension):
             headers[name] = f"{name} [{unit}]"
     flows = np.column_stack([frame[name] / units.value(1.0, COLUMNS[name]) for name in SUMMED])
-    for at in np.flatnonzero(frame["kind"].isin((ZONE, "abutment"))):
-        frame.loc[at, "source"] += f"; {checksum(flows[at])}"
+    summed = frame["kind"].isin((ZONE, "abutment")).to_numpy()
+    frame.loc[summed, "source"] += [f"; {checksum(flow)}" for flow in flows[summed]]
     return frame.rename(columns=headers)
