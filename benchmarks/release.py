@@ -7,6 +7,7 @@ Words choose lines by their labels. Each command is run two to five times, and t
 """
 
 import os
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -32,27 +33,36 @@ LINES = {
         for name in ("abutment", "time", "weir")
     },
 }
+ONE_SITE = "`predict_site` in a loop"
+LOOP = """
+import timeit, scourdl
+model, sizes = scourdl.load("pier_field"), (f"{3 + n / 1000}ft" for n in range(10_000))
+def site():
+    model.predict_site(pier_width=next(sizes), flow_depth=next(sizes), velocity="6ft/s", d50="1mm")
+print(min(timeit.repeat(site, number=50, repeat=20)) / 50)
+"""
 
 
-def best(tables, words, package=None):
-    times = []
+def best(tables, label, package=None):
+    times, env = [], os.environ | ({"PYTHONPATH": package} if package else {})
+    if label == ONE_SITE:
+        return float(subprocess.check_output([sys.executable, "-c", LOOP], cwd=tables, env=env))
     while len(times) < 2 or (len(times) < 5 and sum(times) < 15):
         with tempfile.TemporaryDirectory() as folder:  # or a comparison would resume
             for table in tables.iterdir():
                 Path(folder, table.name).symlink_to(table)
-            env = os.environ | ({"PYTHONPATH": package} if package else {})
-            times.append(seconds(folder, words, env=env))
+            times.append(seconds(folder, LINES[label], env=env))
     return min(times)
 
 
 def line(tables, label, package):
-    theirs, ours = best(tables, LINES[label], package), best(tables, LINES[label])
-    return label, f"{theirs:.2f}", f"{ours:.2f}", f"{theirs / ours:.2f}×"
+    theirs, ours = best(tables, label, package), best(tables, label)
+    return label, f"{theirs:.3g}", f"{ours:.3g}", f"{theirs / ours:.2f}×"
 
 
 if __name__ == "__main__":
     other, *wanted = sys.argv[1:]
-    labels = [label for label in LINES if any(word in label for word in wanted or [""])]
+    labels = [name for name in (ONE_SITE, *LINES) if any(word in name for word in wanted or [""])]
     with tempfile.TemporaryDirectory() as scratch:
         invented(200_000).to_csv(Path(scratch, "t.csv"), index=False)
         invented(1_000_000).to_csv(Path(scratch, "m.csv"), index=False)

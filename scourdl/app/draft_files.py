@@ -19,7 +19,7 @@ from scourdl.bridges import KINDS, example_table, labels
 from scourdl.bridges.columns import NOTE, SURVEY_KINDS, WARNING, column_names
 from scourdl.bridges.reading import elements_of, open_bridges
 from scourdl.bridges.shared_columns import SharedColumns
-from scourdl.commands.bridge import PLAN_SUFFIXES
+from scourdl.commands.bridge import is_plan
 from scourdl.data import Reading
 from scourdl.data.column_reader import ColumnReader
 from scourdl.data.questions import Questions
@@ -48,7 +48,7 @@ def open_file(path: Path, keys: Mapping[str, Any], approach: Sequence[str] = ())
 
     `approach` has the river stations of any approach sections that the engineer has chosen.
     """
-    if path.suffix.lower() in PLAN_SUFFIXES:
+    if is_plan(path):
         from scourdl.bridges import hecras  # only a plan needs h5py
 
         sheet = replace(from_frame(hecras.read_plan(path, approach).table), name=path.name)

@@ -19,7 +19,7 @@ from scourdl.app.guard import Guard, refusal
 from scourdl.app.menus import menus
 from scourdl.app.uploads import BridgesFile, Format, SitesFile, attachment, table_file
 from scourdl.bridges.labels import NoKindError
-from scourdl.commands.bridge import PLAN_SUFFIXES
+from scourdl.commands.bridge import is_plan
 from scourdl.errors import InputError
 from scourdl.pipeline.model import Model
 
@@ -108,7 +108,7 @@ def _bridge_page(models: Mapping[str, Model]) -> APIRouter:
 
     @router.post("/bridge-answers")
     def answers(upload: BridgesFile, format: Format) -> Response:
-        if upload.name.lower().endswith(PLAN_SUFFIXES):
+        if is_plan(upload.name):
             raise InputError("A HEC-RAS plan holds no grain sizes. Open it, and fill them in.")
         result = bridges.answer_table(upload)
         table = lists.for_reading(result.foundations)

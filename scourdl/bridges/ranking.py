@@ -84,9 +84,10 @@ def _reasons(totals: Totals, bridge: Array, founded: Array) -> Array:
     rows, reasons = totals.elements.rows, np.full(bridge.max() + 1, "it has no foundation", object)
     reasons[bridge[founded]] = ""
     place = totals.elements.place
-    levels = " and ".join(map(totals.wording.label, ("bed_elevation", "foundation_bottom")))
+    levels = {name: totals.elements.spread(name) for name in ("bed_elevation", "foundation_bottom")}
     for at in np.flatnonzero(founded & np.isnan(totals.figures["margin"]))[::-1]:
-        reasons[bridge[at]] = f"{place(at)} needs {levels}"
+        lacking = [totals.wording.label(name) for name in levels if np.isnan(levels[name][at])]
+        reasons[bridge[at]] = f"{place(at)} needs {' and '.join(lacking)}"
     # A row without a bridge most likely belongs to one beside it.
     named = pd.Series(np.where(totals.elements.labels["bridge"] == "", np.nan, bridge))
     for beside in (named.ffill(), named.bfill()):

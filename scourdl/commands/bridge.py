@@ -104,7 +104,7 @@ def bridge(
     if show and not out:
         raise InputError("show has no effect without out; pass the names to the result's sheet()")
     layout: dict[str, Any] = {"sheet": sheet, "columns": columns, "units": units, "drop": drop}
-    if not isinstance(table, pd.DataFrame) and Path(table).suffix.lower() in PLAN_SUFFIXES:
+    if not isinstance(table, pd.DataFrame) and is_plan(table):
         if idle := [name for name, value in layout.items() if value]:
             raise InputError(f"data.{idle[0]} is for a table, and has no effect on a HEC-RAS plan")
         inputs, elements = _read_plan(Path(table), approach, fill or {}, out, overwrite)
@@ -119,6 +119,11 @@ def bridge(
     with _folder(out, overwrite, for_plan=inputs is not None) as folder:
         _write(result, page, inputs, folder)
     return replace(result, folder=folder.path)
+
+
+def is_plan(path: str | Path) -> bool:
+    """Return whether a file is named as the results of a HEC-RAS plan."""
+    return Path(path).suffix.lower() in PLAN_SUFFIXES
 
 
 def _read_plan(
@@ -201,7 +206,7 @@ def main(config: BridgeConfig, request: Request) -> None:
         **config.data.reading(),
     )
     show_assessment(result)
-    if result.folder and Path(str(config.data.path)).suffix.lower() in PLAN_SUFFIXES:
+    if result.folder and is_plan(str(config.data.path)):
         show([f"Complete {result.folder / INPUTS}, and name it as data.path for the final sheet."])
 
 

@@ -53,8 +53,8 @@ def lookup(kind: str, names: Array | str, table: Mapping[str, Array | float]) ->
     array([0.9, nan])
     """
     entry: Any = np.nan
-    known = names == ""
-    for name, value in reversed(table.items()):
+    known: Any = names == ""
+    for name, value in reversed([*table.items()]):
         matches = names == name
         entry, known = np.where(matches, value, entry), known | matches
     if isinstance(names, np.ndarray) and not known.all():  # a symbol has no values to check

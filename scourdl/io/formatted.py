@@ -1,11 +1,10 @@
 """Workbooks whose cells show more than their values: formats, raised text and bare formulas.
 
-calamine reads values alone. openpyxl (for xlsx), xlrd (for xls) and odfdo (for ods) read the rest,
-but take ten times as long, so they read the cells only of a workbook that holds any of it.
+calamine reads values alone. openpyxl (for xlsx) and odfdo (for ods) read the rest, but take ten
+times as long, so they are called only for a workbook that holds any of it.
 """
 
 import datetime
-import io
 import re
 import warnings
 from collections.abc import Iterator
@@ -22,10 +21,9 @@ from scourdl.io.headers import position
 from scourdl.io.number_formats import as_shown, changes_numbers, labelled, misshown, percentage
 from scourdl.io.numbers import is_numeric
 
-_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _PERCENT_FORMATS = {"9": "0%", "10": "0.00%"}  # built in, so a file does not spell them out
 _ODS_MARKS = (b"-spanned=", b'"percentage"', b":formula=", b":text>", b"-factor=", b"-position=")
-_XLSB_FORMAT = 44  # the record BrtFmt: a number in two bytes, a length in four, and the code
 _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F])_")  # openpyxl leaves a return as _x000D_
 _SHOWN_NUMBER = re.compile(r"(\D*?)[-−]?(\d[\d.,'’\s/+]*(?:[eE][-+]?\d+)?(?<![\s.,'’]))(.*)")
 
@@ -175,55 +173,7 @@ def _run_text(run: Any) -> str:
     if isinstance(run, str):
         return run
     text = run.text or ""
-    return text.translate(_RAISED) if run.font.vertAlign == "superscript" else text
-
-
-def read_xls(path: Path) -> dict[str, Cells]:
-    """Return, by sheet, the numbers of an xls workbook whose formats say more than their values."""
-    import xlrd
-
-    options = {"formatting_info": True, "on_demand": True, "ragged_rows": True}
-    try:
-        with xlrd.open_workbook(path, logfile=io.StringIO(), **options) as book:
-            codes = [book.format_map[style.format_key].format_str or "" for style in book.xf_list]
-            changing = {number: code for number, code in enumerate(codes) if changes_numbers(code)}
-            sheets = list(book) if changing else []
-    except (xlrd.XLRDError, xlrd.compdoc.CompDocError, AssertionError, LookupError) as error:
-        raise ValueError(error) from None
-    shown = {sheet.name: Cells() for sheet in sheets}
-    for sheet in sheets:
-        for row, cells in enumerate(sheet):
-            for column, cell in enumerate(cells):
-                if cell.ctype == xlrd.XL_CELL_NUMBER and cell.xf_index in changing:
-                    code = changing[cell.xf_index]
-                    shown[sheet.name].filled[row, column] = as_shown(cell.value, code)
-    return shown
-
-
-def changing_xlsb_formats(archive: ZipFile) -> list[str]:
-    """Return an xlsb workbook's formats that add a unit to a number or scale it.
-
-    No library reads which cells have them. Percentages are left out, since the reader asks.
-    """
-    styles = archive.read("xl/styles.bin") if "xl/styles.bin" in archive.namelist() else b""
-    stream, codes = io.BytesIO(styles), []
-    while stream.tell() < len(styles):
-        kind, record = _varint(stream), stream.read(_varint(stream))
-        if kind == _XLSB_FORMAT:
-            codes.append(record[6:].decode("utf-16-le"))
-    figures = [code for code in codes if re.search("[0#?]|General", code)]  # not that of TRUE
-    return [code for code in figures if changes_numbers(code.replace("%", ""))]
-
-
-def _varint(stream: io.BytesIO) -> int:
-    """Read a number of up to four bytes, each with seven bits and a flag for another."""
-    number = 0
-    for shift in range(0, 28, 7):
-        byte = int.from_bytes(stream.read(1))
-        number |= (byte & 127) << shift
-        if byte < 128:
-            break
-    return number
+    return text.translate(RAISED) if run.font.vertAlign == "superscript" else text
 
 
 def is_plain_ods(content: bytes) -> bool:
@@ -303,7 +253,7 @@ def _ods_cell(cell: Any, raised: set[str]) -> object:
     if kind == "string" and raised:
         spans = [span for span in cell.spans if span.style in raised]
         for span in spans:
-            span.text = span.text.translate(_RAISED)
+            span.text = span.text.translate(RAISED)
         if spans:
             return _ods_text(cell)
     return None

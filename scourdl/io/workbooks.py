@@ -15,6 +15,7 @@ from scourdl.errors import InputError, unknown
 from scourdl.io import formatted
 from scourdl.io.cells import BadCell, Defect
 from scourdl.io.formatted import Cells
+from scourdl.io.formatted_binary import hidden_in_xlsb, read_xls
 from scourdl.io.grids import TOP, Grid, Place, check_size, is_vast
 from scourdl.io.headers import letter
 from scourdl.io.text import each, key, listed
@@ -68,10 +69,9 @@ def _survey(path: Path) -> tuple[str, bool]:
                 raise _mostly_empty(path.name, vast[0], [vast[1]])
             return "ods", formatted.is_plain_ods(content)
         if "xl/workbook.bin" in archive.namelist():
-            if codes := formatted.changing_xlsb_formats(archive):
+            if hidden := hidden_in_xlsb(archive):
                 raise InputError(
-                    f"{path.name} has the number format {codes[0]}, and an xlsb file does not say "
-                    "which cells show it; save it as xlsx"
+                    f"{path.name} has {hidden}, which cannot be read from xlsb; save it as xlsx"
                 )
             return "xlsb", True
         return "xlsx", formatted.is_plain_xlsx(archive)
@@ -107,7 +107,7 @@ def _grids(path: Path, book: Any, titles: list[str], kind: str, plain: bool) -> 
             columns = _columns(path.name, np.empty((0, 0), object), cells.filled)
             yield Grid(title, columns, merged=cells.merged, notes=tuple(notes))
         return
-    shown = {} if plain else (formatted.read_ods if kind == "ods" else formatted.read_xls)(path)
+    shown = {} if plain else (formatted.read_ods if kind == "ods" else read_xls)(path)
     for title in titles:
         cells = shown.get(title, Cells())
         page = book.get_sheet_by_name(title, load_merged_cells=kind != "ods")

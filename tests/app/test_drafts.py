@@ -118,7 +118,7 @@ def test_the_forms_sheet_has_no_rows_and_no_code_names(client):
     result = sheet(client, [bridge], "us")
     text = re.sub(r"<style>.*?</style>|<[^>]+>", " ", result["html"], flags=re.S)
     text += " ".join(tick["text"] for tick in result["ticks"])
-    assert "Pier 2 in Q100 needs bed elevation and foundation bottom" in text
+    assert "Pier 2 in Q100 needs foundation bottom" in text
     assert re.findall(r"\w+_\w+|\b[Rr]ows?\b(?! factor| of piles)|data\.\w+|\d m\b", text) == []
 
 

@@ -17,6 +17,7 @@ from openpyxl.cell.text import InlineFont
 from scourdl.errors import InputError
 from scourdl.io import formatted
 from scourdl.io.cells import Defect, Measure, defect, defects
+from scourdl.io.formatted_binary import hidden_in_xlsb
 from scourdl.io.layout import open_sheet
 from scourdl.io.numbers import read_numbers
 from scourdl.io.text import is_missing_cell
@@ -162,25 +163,33 @@ def test_an_xls_workbook_shows_its_cells_too(tmp_path):
     looks = [(0.4, "0%"), (1.5, '0.0" m"'), (-1234.56, "#,##0.0"), (7, "000"), (9500, "0.0,")]
     for row, (value, code) in enumerate(looks, 2):
         sheet.write(row, 1, value, xlwt.easyxf(num_format_str=code))
+    sheet.write_rich_text(7, 1, ["5", ("0", xlwt.easyfont("escapement superscript"))])
     book.save(tmp_path / "a.xls")
-    *sound, scaled = read_workbook(tmp_path / "a.xls")[0].columns[1][2:]
+    *sound, scaled, degrees = read_workbook(tmp_path / "a.xls")[0].columns[1][2:]
     assert sound == [Measure(40, "%"), Measure(1.5, "m"), -1234.56, "007"]
-    assert defect(scaled) == Defect.FORMAT
+    assert (defect(scaled), degrees) == (Defect.FORMAT, "5⁰")
 
 
-def test_an_xlsb_workbook_is_refused_if_a_format_may_show_a_unit(tmp_path):
-    def styled(*codes):
+def test_an_xlsb_workbook_is_refused_if_a_cell_may_show_another_number(tmp_path):
+    def records(kind, head, texts):
+        fields = [head + struct.pack("<I", len(text)) + text.encode("utf-16-le") for text in texts]
+        return b"".join(bytes([kind, len(field)]) + field for field in fields)
+
+    def book(codes=(), rich=()):
         with zipfile.ZipFile(tmp_path / "a.xlsb", "w") as archive:
-            records = [struct.pack("<HI", 164, len(c)) + c.encode("utf-16-le") for c in codes]
-            formats = b"".join(bytes([44, len(record)]) + record for record in records)
-            archive.writestr("xl/styles.bin", b"\x96\x02\x00" + formats)
+            archive.writestr("xl/styles.bin", b"\x96\x02\x00" + records(44, b"\xa4\0", codes))
+            texts = records(19, b"\0", ["50"]) + records(19, b"\1", rich)
+            archive.writestr("xl/sharedStrings.bin", texts)
             archive.writestr("xl/workbook.bin", b"")
         return tmp_path / "a.xlsb"
 
-    with zipfile.ZipFile(styled("0.000", "0.0%", "yyyy-mm-dd", '"BOOL"e"AN"')) as archive:
-        assert formatted.changing_xlsb_formats(archive) == []
+    usual = book(["0.000", "0.0%", "yyyy-mm-dd", '"BOOL"e"AN"'], ["q (m2/s)"])
+    with zipfile.ZipFile(usual) as archive:
+        assert hidden_in_xlsb(archive) == ""
     with pytest.raises(InputError, match=r'a.xlsb has the number format 0.0" m".*save it as xlsx'):
-        read_workbook(styled("0.000", '0.0" m"'))
+        read_workbook(book(["0.000", '0.0" m"']))
+    with pytest.raises(InputError, match="the number 50 in several fonts"):
+        read_workbook(book(rich=["50"]))
 
 
 def test_an_open_document_shows_its_cells_too(tmp_path):
