@@ -24,6 +24,7 @@ from scourdl.pipeline.inputs import input_values, matrix
 from scourdl.pipeline.recipe import Preparation, Recipe
 
 QUICK_ROWS = 300_000  # rows × fits of a quick model that are not worth starting workers for
+BRIEF_SECONDS = 4.0  # of training in stacks, which gains less from workers than their start costs
 MOST_SINGLE_FITS = 8  # in one task, of the fits that cannot be stacked
 TYPICAL_FEATURES = 8  # for estimating a fit's cost before its rows are prepared
 
@@ -102,8 +103,7 @@ def run_jobs(
     built = {key: recipe.build() for key, recipe in recipes.items()}
     estimators = [built.get(job.recipe.key) for job in jobs]
     is_local = parallel.name == "local"
-    all_quick = all(estimator.quick for estimator in built.values())
-    if is_local and all_quick and len(jobs) * len(table.target) <= QUICK_ROWS:
+    if is_local and not _repay_workers(table, jobs, built, parallel):
         parallel = Parallel(workers=1)
 
     pinned, movable = [], []
@@ -142,6 +142,24 @@ def run_jobs(
         outcomes.update(zip(parts[number], results, strict=True))
         report(number, len(results))
     return [outcomes[index] for index in range(len(jobs))]
+
+
+def _repay_workers(
+    table: TableRows, jobs: Sequence[Job], built: Mapping[str, Regressor], parallel: Parallel
+) -> bool:
+    """Return whether the jobs would be done sooner on workers than in this process."""
+    rows = len(table.target)
+    if len(jobs) * rows > QUICK_ROWS:
+        return True
+    slow = {key: estimator for key, estimator in built.items() if not estimator.quick}
+    if not slow:
+        return False
+    # A search's rounds keep no fits, and the later ones repay the start of its workers.
+    if not any(job.keep for job in jobs) or any(one.stack_key() is None for one in slow.values()):
+        return True
+    seconds = {key: one.estimated_seconds(rows, TYPICAL_FEATURES) for key, one in slow.items()}
+    is_brief = sum(seconds.get(job.recipe.key, 0.0) for job in jobs) <= BRIEF_SECONDS
+    return not (is_brief and parallel.is_cold({n for one in slow.values() for n in one.libraries}))
 
 
 def _is_pinned(job: Job, table: TableRows, is_local: bool) -> bool:

@@ -54,6 +54,10 @@ class Parallel:
 
         return self.workers or int(cpu_count())
 
+    def is_cold(self, libraries: Collection[str]) -> bool:
+        """Return whether workers that nobody has asked for would have to import these first."""
+        return self == Parallel() and not _preloaded(_import_paths()).issuperset(libraries)
+
     def expect(self, libraries: Collection[str]) -> None:
         """Name the large libraries of the tasks to come, for the workers to import at their start.
 

@@ -122,3 +122,16 @@ def test_the_users_own_joblib_code_works_beside_the_workers(piers, small):
     for _ in range(2):
         scourdl.train(piers(), "pier", model=small("forest"), parallel={"workers": 2})
         assert joblib.Parallel(2)(joblib.delayed(abs)(x) for x in (-1, -2)) == [1, 2]
+
+
+@pytest.mark.slow
+def test_a_brief_training_of_networks_starts_no_worker_unless_it_is_asked_to():
+    code = """
+import psutil, scourdl
+scourdl.train("weir_sim", model="elm")
+assert not psutil.Process().children()
+scourdl.train("weir_sim", model="elm", parallel={"workers": 2})
+assert psutil.Process().children()
+"""
+    env = {name: value for name, value in os.environ.items() if name != "LOKY_MAX_CPU_COUNT"}
+    subprocess.run([sys.executable, "-c", code], check=True, env=env)
