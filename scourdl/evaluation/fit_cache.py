@@ -62,9 +62,8 @@ class FitCache:
 
     def make(self, jobs: Sequence[Job]) -> None:
         """Make those of the fits that have not been made."""
-        wanted = distinct(jobs)
-        new = {job.name: job for job in wanted if not self.has(job)}
-        self.progress.advance(len(wanted) - len(new))
+        new = {job.name: job for job in distinct(jobs) if not self.has(job)}
+        self.progress.advance(len(jobs) - len(new))
         outcomes = run_jobs(self.rows, list(new.values()), self.parallel, self.progress.advance)
         self.outcomes.update(zip(new, outcomes, strict=True))
         if self.folder is not None and new and not any(job.keep for job in jobs):

@@ -8,7 +8,7 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
-from scourdl.evaluation.fit_cache import FitCache, distinct
+from scourdl.evaluation.fit_cache import FitCache
 from scourdl.evaluation.fits import Job
 
 Result = TypeVar("Result")
@@ -38,6 +38,5 @@ def run_together(label: str, procedures: Sequence[Procedure[Any]], cache: FitCac
             except StopIteration as finished:
                 results[number] = finished.value
         if jobs:
-            cache.progress.advance(len(jobs) - len(distinct(jobs)))
             cache.make(jobs)
     return [results[number] for number in range(len(procedures))]

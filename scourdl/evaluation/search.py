@@ -136,6 +136,7 @@ def _proposals(
         points.sort(key=lambda recipe: recipe.key != defaults.key)
         yield [points for _ in range(searches)]
         yield []
+        return
 
     space = search.space
     levels = [len(axis.values) if isinstance(axis, Choice) else None for axis in space.values()]

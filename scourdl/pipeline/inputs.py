@@ -10,6 +10,7 @@ from scourdl.arrays import Array, Columns, is_missing
 from scourdl.models.scaling import clipping_limits, standardise
 from scourdl.pipeline.features import SOURCES, Features
 from scourdl.pipeline.recipe import InputRules
+from scourdl.tracing.symbols import clip
 
 MOST_LEVELS = 30  # of a text column; rarer ones count as unseen
 # An input or an output is clipped this many times its training range beyond either end. One that
@@ -76,7 +77,7 @@ def limits_of(values: Array) -> tuple[float, float]:
 
 def clipped(values: Array, limits: tuple[float, float] | None) -> Array:
     """Return the values within their limits, if there are any."""
-    return values if limits is None else np.minimum(np.maximum(values, limits[0]), limits[1])
+    return values if limits is None else clip(values, *limits)
 
 
 def fit_inputs(columns: Columns, rules: InputRules) -> tuple[Input, ...]:

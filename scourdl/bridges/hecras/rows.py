@@ -49,6 +49,7 @@ class Flood:
         ends = [station for foundation in foundations for station in foundation.span]
         self.face = self._strips(bridge.upstream, ends)
         self.flooded = self._strips(bridge.inside, ends)  # as if the bridge were not there
+        self.hidden = [toe.name for toe in foundations if self._toe_is_hidden(toe)]
 
     def rows(self) -> list[Row]:
         """Return the rows of the zones, and then of the foundations from left to right."""
@@ -73,9 +74,8 @@ class Flood:
                     f"the geometry of section {section.name} gives areas or flows that differ from "
                     f"HEC-RAS's by {error:.0%} of the whole, as ice, a lid or a skew can make them"
                 )
-        hidden = filter(self._toe_is_hidden, self.foundations)
         return texts + [
-            f"the {toe.name.lower()} has its flow left blank: {NO_TOE}" for toe in hidden
+            f"the {toe.lower()} has its flow left blank: {NO_TOE}" for toe in self.hidden
         ]
 
     def _mismatch(self, section: CrossSection) -> float:
@@ -171,7 +171,7 @@ class Flood:
 
     def _foundation(self, foundation: Foundation) -> Row:
         row = place(foundation)
-        if self._toe_is_hidden(foundation):
+        if foundation.name in self.hidden:
             return row | {"zone": ZONES[CHANNEL], "source": [f"its flow is left blank: {NO_TOE}"]}
         if not self._reached(foundation):
             return row | {"kind": DRY, "source": ["the water does not reach it"]}
